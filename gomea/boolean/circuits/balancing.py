@@ -10,9 +10,9 @@ from itertools import product
 
 from gomea.boolean.circuits.builder import CircuitBuilder
 from gomea.boolean.circuits.gate_set import IS_XOR, KINDS, NEGATES_RESULT, Code, GateSet
-from gomea.boolean.formulas.covers import irredundant_cover
-from gomea.boolean.formulas.formula import ZERO
-from gomea.boolean.formulas.function import Function
+from gomea.boolean.constructions.covers import irredundant_cover
+from gomea.boolean.constructions.formula import ZERO
+from gomea.boolean.constructions.function import Function
 from gomea.core.budget import Budget
 from gomea.core.limits import Limits
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gomea.boolean.constructions.restricted import is_complete
 from gomea.boolean.formats.netlist import Gate, Netlist
-from gomea.boolean.formulas.restricted import is_complete
 from gomea.core.options import Integer, Subset
 
 # A circuit as the annealer takes it: the kind and two operands of each gate, then the literal of each output.

@@ -16,15 +16,15 @@ from gomea.boolean.circuits.builder import CircuitBuilder
 from gomea.boolean.circuits.diagrams import Diagram, Expansion, InputOrder, Values
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import Code, GateSet
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.covers import irredundant_cover
+from gomea.boolean.constructions.formula import input_formulas
+from gomea.boolean.constructions.function import Function, expandable
+from gomea.boolean.constructions.methods import Construction
+from gomea.boolean.constructions.restricted import formula_within
 from gomea.boolean.formats.cover import EITHER, ON
 from gomea.boolean.formats.netlist import MOST_GATES, Netlist
 from gomea.boolean.formats.table import Table
-from gomea.boolean.formulas.construction import Construction
-from gomea.boolean.formulas.covers import irredundant_cover
-from gomea.boolean.formulas.formula import input_formulas
-from gomea.boolean.formulas.function import Function, expandable
-from gomea.boolean.formulas.restricted import formula_within
-from gomea.boolean.formulas.stages import StageBudgets
 from gomea.boolean.gates import FALSE, TRUE
 from gomea.core.budget import Budget
 from gomea.core.errors import InputError

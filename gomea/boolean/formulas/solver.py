@@ -13,8 +13,8 @@ from gomea.boolean.formats.cover import ON
 from gomea.boolean.formats.formulas import Formulas, Output, Score
 from gomea.boolean.formulas import DEFAULT_GATES, DEFAULT_SECONDS
 from gomea.boolean.formulas.dispatch import Assignment, finished_outputs
+from gomea.boolean.formulas.exact.search import OutputTask, send_formulas, size
 from gomea.boolean.formulas.negations import negations_inward
-from gomea.boolean.formulas.schedule import OutputTask, send_formulas, size
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.formulas.verification import mistakes
 from gomea.boolean.gates import GATE_NAMES

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gomea.boolean.cases import count_ones
 from gomea.boolean.formats.formulas import Formulas, Output, Score
 from gomea.boolean.formats.infix import infix, quoted
-from gomea.boolean.formulas.schedule import MOST_LITERALS
+from gomea.boolean.formulas.exact.search import MOST_LITERALS
 from gomea.boolean.formulas.solver import ENORMOUS
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.gates import variable

@@ -10,6 +10,7 @@ from tables import EXAMPLES, abc, csv_text, needs_abc, patterns, rows, written
 
 from gomea import InputError, Program, read_table, solve_table
 from gomea.boolean.formulas import solver
+from gomea.boolean.formulas.exact import search
 from gomea.boolean.gates import variable
 
 GATES = ("and", "or", "not", "nand", "nor", "xor", "xnor", "if")
@@ -103,6 +104,21 @@ def test_exact_however_short_the_time(tmp_path):
     listed = [(tuple(rng.choices((0, 1), k=40)), rng.randrange(2)) for _ in range(200)]
     [output] = solve_table(written(tmp_path, "t.csv", csv_text(listed)), seconds=1e-9).outputs
     assert correct(output, listed) == 200
+
+
+@pytest.mark.parametrize("gates", ["and,or,not", "and,or"])
+def test_large_symmetric_function_is_small_however_short_the_time(tmp_path, gates):
+    text = "".join("01"[pattern.bit_count() > 9] for pattern in reversed(range(2**18)))
+    [output] = solve_table(written(tmp_path, "t.truth", text), gates=gates, seconds=1e-9).outputs
+    assert output.literals < 1000  # its decision tree has 140,000
+    assert output.fitted == (2**18, 2**18)
+
+
+def test_an_enormous_formula_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "MOST_LITERALS", 1000)
+    table = written(tmp_path, "t.truth", f"{random.Random(1).getrandbits(2**15):032768b}")
+    with pytest.raises(InputError, match=r"no exact formula of up to .* literals was found for z0"):
+        solve_table(table, seconds=1e-9)
 
 
 def test_evaluations_and_a_seed_fix_the_result_at_any_worker_count():

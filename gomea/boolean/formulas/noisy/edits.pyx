@@ -10,7 +10,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from gomea.boolean.kernels cimport apply_gate, count_differences, spread
-from gomea.boolean.noisy.terms cimport LONGEST_TERM, Growth, Term, grow, ones
+from gomea.boolean.formulas.noisy.terms cimport LONGEST_TERM, Growth, Term, grow, ones
 from gomea.core cimport cpu
 from gomea.core.archive cimport Archive
 from gomea.core.arena cimport Arena
@@ -22,7 +22,7 @@ from functools import partial
 
 import numpy as np
 
-from gomea.boolean.noisy.codes import decoded
+from gomea.boolean.formulas.noisy.codes import decoded
 
 cdef enum:
     # A formula is a list of codes in prefix order: these gates, and literals as in `terms`.

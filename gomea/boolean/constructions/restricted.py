@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from gomea.boolean.cases import Cases
-from gomea.boolean.formulas.covers import Cube, greedy_cover, pruned, rows_of
-from gomea.boolean.formulas.factoring import unfactored
-from gomea.boolean.formulas.formula import ONE, ZERO, Formula, all_of, any_of, parity_of
-from gomea.boolean.formulas.function import Function, expandable, integer, zeros
+from gomea.boolean.constructions.covers import Cube, greedy_cover, pruned, rows_of
+from gomea.boolean.constructions.factoring import unfactored
+from gomea.boolean.constructions.formula import ONE, ZERO, Formula, all_of, any_of, parity_of
+from gomea.boolean.constructions.function import Function, expandable, integer, zeros
 from gomea.core.budget import Budget
 from gomea.core.errors import InputError
 

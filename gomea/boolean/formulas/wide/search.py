@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gomea.boolean.cases import MOST_COMPLETE_INPUTS
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.covers import listed_cover
+from gomea.boolean.constructions.factoring import factored, unfactored
+from gomea.boolean.constructions.formula import input_formulas
+from gomea.boolean.constructions.restricted import is_complete
 from gomea.boolean.formats.cover import EITHER, OFF, ON, Bytes, Cover
 from gomea.boolean.formulas import DEFAULT_GATES
-from gomea.boolean.formulas.covers import listed_cover
-from gomea.boolean.formulas.factoring import factored, unfactored
-from gomea.boolean.formulas.formula import input_formulas
-from gomea.boolean.formulas.restricted import is_complete
-from gomea.boolean.formulas.schedule import OutputTask, send_formulas, size
-from gomea.boolean.formulas.stages import StageBudgets
+from gomea.boolean.formulas.exact.search import OutputTask, send_formulas, size
+from gomea.boolean.formulas.wide.checking import MOST_SHRINKING_NODES, MOST_SHRUNK_LITERALS
 from gomea.boolean.gates import FALSE, NOT, TRUE
 from gomea.boolean.guided.annealing import anneal
 from gomea.boolean.guided.lowering import lower
 from gomea.boolean.problem import TruthTable
 from gomea.boolean.proof import Diagrams, cube_order
-from gomea.boolean.wide.checking import MOST_SHRINKING_NODES, MOST_SHRUNK_LITERALS
 from gomea.core.budget import Budget
 from gomea.core.command import SearchOptions
 from gomea.core.errors import InputError

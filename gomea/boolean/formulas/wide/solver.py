@@ -10,9 +10,9 @@ from gomea.boolean.formulas.dispatch import Assignment
 from gomea.boolean.formulas.negations import negations_inward
 from gomea.boolean.formulas.solver import ExactSolver, SolveOptions, failed_check
 from gomea.boolean.formulas.survey import Survey
+from gomea.boolean.formulas.wide.checking import fits
+from gomea.boolean.formulas.wide.search import MOST_EXPANDED, WideTask, send_wide_formulas
 from gomea.boolean.gates import variable
-from gomea.boolean.wide.checking import fits
-from gomea.boolean.wide.shrinking import MOST_EXPANDED, WideTask, send_wide_formulas
 from gomea.core.errors import InputError
 from gomea.core.program import Program
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from gomea.boolean.formulas.covers import Cube, irredundant_cover
-from gomea.boolean.formulas.formula import ONE, Formula, all_of, any_of
-from gomea.boolean.formulas.function import Function
+from gomea.boolean.constructions.covers import Cube, irredundant_cover
+from gomea.boolean.constructions.formula import ONE, Formula, all_of, any_of
+from gomea.boolean.constructions.function import Function
 from gomea.core.budget import Budget
 
 _SMALL_COVER = 200  # cubes; a larger cover has only the kernels of its commonest literal tried

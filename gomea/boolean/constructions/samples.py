@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gomea.boolean.cases import Cases, Words, pack, pattern_groups, transposed, unpack
-from gomea.boolean.formulas.formula import Formula
-from gomea.boolean.formulas.function import MOST_EXPANDED_INPUTS
-from gomea.boolean.formulas.tree_growth import grow
+from gomea.boolean.constructions.formula import Formula
+from gomea.boolean.constructions.function import MOST_EXPANDED_INPUTS
+from gomea.boolean.constructions.tree_growth import grow
 from gomea.core.budget import Budget
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from gomea import InputError, solve_table
 from gomea.boolean.cases import Cases, count_ones
-from gomea.boolean.noisy import search
-from gomea.boolean.noisy.edits import Editor
+from gomea.boolean.formulas.noisy import search
+from gomea.boolean.formulas.noisy.edits import Editor
 from gomea.core.archive import Front
 from gomea.core.budget import Budget
 from gomea.core.limits import Limits

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gomea.boolean.cases import Cases, Words, every_pattern, transposed, unpack
-from gomea.boolean.formulas.formula import ZERO, Formula
+from gomea.boolean.constructions.formula import ZERO, Formula
 from gomea.boolean.gates import GATES, bitwise
 
 MOST_EXPANDED_INPUTS = 20  # a sample with more is never expanded to every pattern

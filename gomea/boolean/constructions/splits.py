@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from gomea.boolean.formulas.formula import Formula
-from gomea.boolean.formulas.function import Function, zeros
+from gomea.boolean.constructions.formula import Formula
+from gomea.boolean.constructions.function import Function, zeros
 from gomea.core.budget import Budget
 
 _SEEDS = 4  # pairs of inputs from which a split is grown

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gomea.boolean.cases import Cases, count_ones
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.restricted import is_complete
 from gomea.boolean.formats.formulas import Output
 from gomea.boolean.formulas.dispatch import Assignment
-from gomea.boolean.formulas.restricted import is_complete
-from gomea.boolean.formulas.schedule import OutputTask, send_formulas
+from gomea.boolean.formulas.exact.search import OutputTask, send_formulas
+from gomea.boolean.formulas.noisy.search import accurate_formulas
+from gomea.boolean.formulas.noisy.validation import FOLDS, Validation, cheapest, folds
 from gomea.boolean.formulas.solver import SolveOptions, TableSolver
-from gomea.boolean.formulas.stages import StageBudgets
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.guided.lowering import lower
-from gomea.boolean.noisy.search import accurate_formulas
-from gomea.boolean.noisy.validation import FOLDS, Validation, cheapest, folds
 from gomea.boolean.problem import TruthTable
 from gomea.core.archive import Front
 from gomea.core.errors import InputError

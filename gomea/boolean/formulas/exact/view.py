@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gomea.boolean.cases import Cases
-from gomea.boolean.formulas.function import Function, expandable
-from gomea.boolean.formulas.samples import projected
+from gomea.boolean.constructions.function import Function, expandable
+from gomea.boolean.constructions.samples import projected
 from gomea.boolean.gates import variable
 from gomea.boolean.problem import TruthTable
 from gomea.core.program import Program

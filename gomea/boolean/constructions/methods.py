@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from gomea.boolean.cases import Cases
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.covers import greedy_cover, listed_cover
+from gomea.boolean.constructions.decomposition import MOST_FINISHED_INPUTS, Decomposer
+from gomea.boolean.constructions.factoring import factored, factored_cover, unfactored
+from gomea.boolean.constructions.formula import Formula
+from gomea.boolean.constructions.function import Function, expandable
+from gomea.boolean.constructions.restricted import parity
+from gomea.boolean.constructions.samples import DecisionTree, few_inputs, projected
 from gomea.boolean.formats.cover import Bytes
-from gomea.boolean.formulas.covers import greedy_cover, listed_cover
-from gomea.boolean.formulas.decomposition import MOST_FINISHED_INPUTS, Decomposer
-from gomea.boolean.formulas.factoring import factored, factored_cover, unfactored
-from gomea.boolean.formulas.formula import Formula
-from gomea.boolean.formulas.function import Function, expandable
-from gomea.boolean.formulas.restricted import parity
-from gomea.boolean.formulas.samples import DecisionTree, few_inputs, projected
-from gomea.boolean.formulas.stages import StageBudgets
 from gomea.core.budget import Budget
 from gomea.core.limits import Stop
 

@@ -1,6 +1,5 @@
 """The work on one output: construct, search briefly, shrink each good start a little, and the best with the rest."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -9,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gomea.boolean.cases import Cases, count_ones
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.formula import Formula, input_formulas
+from gomea.boolean.constructions.methods import Construction
+from gomea.boolean.constructions.restricted import formula_within, is_complete
+from gomea.boolean.constructions.samples import projected
 from gomea.boolean.formats.cover import Bytes
 from gomea.boolean.formulas import DEFAULT_GATES
-from gomea.boolean.formulas.construction import Construction
-from gomea.boolean.formulas.formula import Formula, input_formulas
-from gomea.boolean.formulas.restricted import formula_within, is_complete
-from gomea.boolean.formulas.samples import projected
-from gomea.boolean.formulas.stages import StageBudgets
-from gomea.boolean.formulas.view import View
+from gomea.boolean.formulas.exact.view import View
 from gomea.boolean.gates import FALSE, TRUE, variable
 from gomea.boolean.guided.annealing import anneal
 from gomea.boolean.guided.lowering import lower
@@ -59,15 +58,6 @@ class _Start(NamedTuple):
 
 def size(program: Program) -> tuple[int, int]:
     return program.literals, program.nodes
-
-
-def smallest_formula(task: OutputTask, interrupted: Callable[[], bool] = lambda: False) -> Program:
-    """Always exact, however short the time. Raises `InputError` if it finds none within MOST_LITERALS."""
-    found: list[Program] = []
-    send_formulas(task, Channel(found.append, interrupted))
-    if not found:
-        raise InputError(f"output {task.name!r}: found no exact formula of up to {MOST_LITERALS:,} literals")
-    return found[-1]
 
 
 def send_formulas(task: OutputTask, channel: Channel) -> None:

@@ -5,11 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from gomea.boolean.cases import Cases, count_ones
-from gomea.boolean.formulas.restricted import is_complete
+from gomea.boolean.constructions.restricted import is_complete
+from gomea.boolean.formulas.noisy.codes import encoded
+from gomea.boolean.formulas.noisy.edits import Editor
+from gomea.boolean.formulas.noisy.validation import PRICES, cheapest
 from gomea.boolean.gates import FALSE, TRUE
-from gomea.boolean.noisy.codes import encoded
-from gomea.boolean.noisy.edits import Editor
-from gomea.boolean.noisy.validation import PRICES, cheapest
 from gomea.core.archive import Front
 from gomea.core.budget import Budget
 from gomea.core.limits import Stop

@@ -5,11 +5,19 @@ from contextlib import suppress
 from functools import partial
 from operator import attrgetter
 
-from gomea.boolean.formulas.factoring import factored_cover
-from gomea.boolean.formulas.formula import ONE, ZERO, Formula, any_of, choice, parity_of, substituted
-from gomea.boolean.formulas.function import Function
-from gomea.boolean.formulas.samples import DecisionTree
-from gomea.boolean.formulas.splits import BoundSet, Classes, InputSplit, bound_set, few_classes, or_split, xor_split
+from gomea.boolean.constructions.factoring import factored_cover
+from gomea.boolean.constructions.formula import ONE, ZERO, Formula, any_of, choice, parity_of, substituted
+from gomea.boolean.constructions.function import Function
+from gomea.boolean.constructions.samples import DecisionTree
+from gomea.boolean.constructions.splits import (
+    BoundSet,
+    Classes,
+    InputSplit,
+    bound_set,
+    few_classes,
+    or_split,
+    xor_split,
+)
 from gomea.core.budget import Budget
 from gomea.core.limits import Stop, StopReason
 

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from gomea.boolean.cases import Cases, Words
+from gomea.boolean.constructions.function import Function
 from gomea.boolean.formats.cover import EITHER, Bytes
-from gomea.boolean.formulas.function import Function
 from gomea.core.budget import Budget
 
 Cube = frozenset[int]

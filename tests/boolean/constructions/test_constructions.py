@@ -3,23 +3,16 @@ import random
 import naive
 import numpy as np
 import pytest
-from random_trees import random_program
 from tables import patterns, rows
 
-import gomea
 from gomea import Budget, Cases, Limits
-from gomea.boolean.formulas import schedule
-from gomea.boolean.formulas.construction import Construction
-from gomea.boolean.formulas.covers import irredundant_cover
-from gomea.boolean.formulas.decomposition import Decomposer
-from gomea.boolean.formulas.factoring import factored
-from gomea.boolean.formulas.formula import input_formulas
-from gomea.boolean.formulas.function import Function
-from gomea.boolean.formulas.schedule import OutputTask, smallest_formula
-from gomea.boolean.formulas.stages import StageBudgets
-from gomea.boolean.formulas.verification import mistakes
-from gomea.boolean.gates import GATES
-from gomea.core.command import SearchOptions
+from gomea.boolean.constructions.budgets import StageBudgets
+from gomea.boolean.constructions.covers import irredundant_cover
+from gomea.boolean.constructions.decomposition import Decomposer
+from gomea.boolean.constructions.factoring import factored
+from gomea.boolean.constructions.formula import input_formulas
+from gomea.boolean.constructions.function import Function
+from gomea.boolean.constructions.methods import Construction
 
 BASIC = ("and", "or", "not")
 
@@ -98,21 +91,6 @@ def test_read_once_formula_is_recovered(seed):
     assert fits(formula, cases)
 
 
-@pytest.mark.parametrize("gates", [BASIC, ("and", "or")])
-def test_large_symmetric_function_is_small_however_short_the_time(gates):
-    problem = gomea.problem("majority", size=18)
-    program = smallest_formula(OutputTask("y", problem.cases, None, gates, SearchOptions(seconds=1e-9)))
-    assert program.literals < 1000  # its decision tree has 140,000
-    assert problem.score(program) == 2**18
-
-
-def test_an_enormous_formula_is_refused(monkeypatch):
-    monkeypatch.setattr(schedule, "MOST_LITERALS", 1000)
-    cases = Cases.of_every_pattern(15, np.random.default_rng(1).integers(2**64, size=512, dtype=np.uint64))
-    with pytest.raises(gomea.InputError, match="no exact formula of up to 1,000 literals"):
-        smallest_formula(OutputTask("y", cases, None, BASIC, SearchOptions(seconds=1e-9)))
-
-
 def test_rule_is_found_among_200_inputs():
     x = np.random.default_rng(1).integers(2, size=(200, 5000))
     best = constructed(Cases.from_arrays(x.T, x[3] & ~x[70] & 1 | x[150] & x[9] & x[199]))[0]
@@ -144,30 +122,3 @@ def test_cover_is_prime_and_irredundant(seed):
 def test_factoring_finds_a_product_of_sums():
     cubes = [frozenset({first, second}) for first in (0, 3) for second in (4, 6, 9)] + [frozenset({10})]
     assert factored(cubes, input_formulas(6, BASIC), unlimited()).literals == 6
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["IF(x0, NAND(x1, x2), NOR(x3, 0))", "XNOR(AND(OR(x0, x1), x2), XOR(NOT(x3), 1))", "OR(AND(x0, x3), x1)", "0"],
-)
-def test_verification_finds_exactly_the_wrong_rows(text):
-    rng = random.Random(1)
-    listed = [(tuple(rng.choices((0, 1), k=4)), rng.randrange(2)) for _ in range(150)]
-    cases = cases_of(listed)
-    wrong = np.unpackbits(
-        mistakes(text, GATES, cases.inputs, cases.target, cases.care).view(np.uint8), bitorder="little"
-    )
-    expected = [row for row, (bits, value) in enumerate(listed) if naive.value(naive.tree(text), bits) != value]
-    assert np.flatnonzero(wrong).tolist() == expected
-
-
-def test_verification_of_large_formulas_on_a_full_table():
-    generator = np.random.default_rng(1)
-    problem = gomea.problem("majority", size=12, gates=[*GATES], constants=True)
-    cases = problem.cases
-    programs = [
-        program for _ in range(200) if (program := random_program(problem.primitives, generator, 9)).nodes > 200
-    ]
-    assert len(programs) > 10
-    for program in programs:
-        assert (mistakes(str(program), GATES, cases.inputs, cases.target, cases.care) == cases.mistakes(program)).all()

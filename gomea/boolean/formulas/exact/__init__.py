@@ -1,0 +1,1 @@
+"""Exact formulas for a table whose rows or patterns are listed."""
