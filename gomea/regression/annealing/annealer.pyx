@@ -9,7 +9,7 @@ from gomea.core.rng cimport Rng
 from gomea.regression.kernels cimport ADD, DIV, EXP, MUL, NEITHER, SQRT
 from gomea.regression.annealing.mutation cimport Mutator
 from gomea.regression.annealing.packing cimport decode, encode
-from gomea.regression.annealing.terms cimport INSTEAD, NO_LINK, Climate, Slot, TermSearch, leeway, size_price
+from gomea.regression.annealing.terms cimport INSTEAD, NO_LINK, CycleSettings, Slot, TermSearch, leeway, size_price
 from gomea.regression.annealing.tree cimport (
     CAPACITY, MOST_NODES, Node, Size, absorbs, copy_tree, drop_spare_constants, is_sum, parent_of, size_of,
 )
@@ -21,11 +21,11 @@ cdef double MUTATION_SHARE = 0.25  # of the steps: a mutation anywhere, without 
 cdef double INSERTION_SHARE = 0.35  # a new term; the other steps change or remove a term
 cdef double OUTERMOST_CHANCE = 0.3  # that a new term joins the outermost sum, where most belong
 cdef double TUNING_TOLERANCE = 1e-3  # of the loss: half the lowest price of a node
-cdef double KEPT_OPTIMISM = 0.7  # Tuning gives up on a trial that would fail even with only this share of the model's.
+cdef double KEPT_OPTIMISM = 0.7  # A trial is taken to have at least this share of the model's optimism.
 
 
 def count_evaluations(Budget budget, int64_t evaluations):
-    """Counts those of a cycle, which may have run in another thread."""
+    """Adds a finished cycle's evaluations to the budget, which the cycle's own thread must not touch."""
     budget.evaluations += evaluations
 
 
@@ -37,11 +37,11 @@ cdef class Annealer:
     cdef Mutator mutator
     cdef TermSearch terms
     cdef Rng rng
-    cdef Climate climate
+    cdef CycleSettings cycle
     cdef Node model[CAPACITY]
     cdef Node trial[CAPACITY]
     cdef double log_error  # of the model, as expected on new rows; infinite if the start was refused
-    cdef double optimism  # how much lower it is on the training rows
+    cdef double optimism  # how much lower its log error is on the training rows
     cdef bint evaluated  # whether the model is what the tuner evaluated last
     cdef Node* donors
     cdef Node* best  # of this cycle, `max_nodes` entries for each size
@@ -50,7 +50,7 @@ cdef class Annealer:
 
     def __init__(self, sample, operator_codes, int max_nodes, double constant_score, Budget budget):
         self.constant_score = constant_score
-        self.climate.max_nodes = max_nodes
+        self.cycle.max_nodes = max_nodes
         self.tuner = Tuner(sample, max_nodes, budget)
         self.mutator = Mutator(self.tuner, operator_codes)
         self.terms = TermSearch(self.tuner, self.mutator)
@@ -65,14 +65,14 @@ cdef class Annealer:
     def begin(self, bytes start, donors, double price, double constant_price, int64_t most_evaluations, Rng rng):
         """`donors` are formulas within the size limit, whose parts are tried in this one."""
         self.rng = self.mutator.rng = rng
-        self.climate.price = self.climate.temperature = price
-        self.climate.constant_price = constant_price
+        self.cycle.price = self.cycle.temperature = price
+        self.cycle.constant_price = constant_price
         self.tuner.evaluations, self.tuner.evaluation_limit = 0, most_evaluations
         self.mutator.donor_entries = 0
         for donor in donors[:DONORS]:
             decode(donor, self.donors + self.mutator.donor_entries)
             self.mutator.donor_entries += self.donors[self.mutator.donor_entries].size
-        for nodes in range(self.climate.max_nodes + 1):
+        for nodes in range(self.cycle.max_nodes + 1):
             self.best_scores[nodes] = INFINITY
         self.log_error, self.optimism = INFINITY, 0
         decode(start, self.trial)
@@ -80,8 +80,8 @@ cdef class Annealer:
             self.consider_trial(INFINITY)
 
     def advance(self, int64_t evaluations, double temperature):
-        """Goes on until the cycle has made that many. False if its start was of no use."""
-        self.climate.temperature = temperature
+        """Anneals until the cycle has made that many evaluations. False if its start was refused."""
+        self.cycle.temperature = temperature
         with nogil:
             while self.tuner.evaluations < evaluations and self.log_error < INFINITY:
                 self.step()
@@ -91,9 +91,9 @@ cdef class Annealer:
         """(nodes, score, tree) of the cycle's best formula of each size that beats all smaller ones."""
         cdef int nodes
         front = []
-        for nodes in range(self.climate.max_nodes + 1):
+        for nodes in range(self.cycle.max_nodes + 1):
             if self.best_scores[nodes] < (front[len(front) - 1][1] if front else INFINITY):
-                tree = encode(self.best + nodes * self.climate.max_nodes)
+                tree = encode(self.best + nodes * self.cycle.max_nodes)
                 front.append((nodes, self.best_scores[nodes], tree))
         return front
 
@@ -103,17 +103,17 @@ cdef class Annealer:
             self.evaluated = True
             return
         cdef double kind = self.rng.unit()
-        cdef double threshold = self.log_error + size_price(&self.climate, size_of(self.model))
-        threshold += leeway(&self.climate, self.rng.unit())
+        cdef double threshold = self.log_error + size_price(&self.cycle, size_of(self.model))
+        threshold += leeway(&self.cycle, self.rng.unit())
         if kind < MUTATION_SHARE:
             copy_tree(self.trial, self.model)
             if self.mutator.mutate(self.trial):
                 self.consider_trial(threshold)
             return
         cdef Slot slot = self.draw_new_slot() if kind < MUTATION_SHARE + INSERTION_SHARE else self.draw_filled_slot()
-        if self.terms.prepare(self.model, slot, &self.climate, self.trial) and (
-            self.terms.propose_removal(&self.climate, threshold - self.optimism, self.trial)
-            or self.terms.propose_term(&self.climate, threshold - self.optimism, self.trial)
+        if self.terms.prepare(self.model, slot, &self.cycle, self.trial) and (
+            self.terms.propose_removal(&self.cycle, threshold - self.optimism, self.trial)
+            or self.terms.propose_term(&self.cycle, threshold - self.optimism, self.trial)
         ):
             self.consider_trial(threshold)
 
@@ -150,9 +150,9 @@ cdef class Annealer:
         drop_spare_constants(self.trial)
         cdef Size size = size_of(self.trial)
         cdef int nodes = size.nodes
-        if nodes > self.climate.max_nodes:
+        if nodes > self.cycle.max_nodes:
             return
-        cdef double price = size_price(&self.climate, size)
+        cdef double price = size_price(&self.cycle, size)
         cdef double goal = self.tuner.loss_at(threshold - price - KEPT_OPTIMISM * self.optimism)
         self.evaluated = False
         if self.tuner.evaluate(self.trial) == INFINITY:
@@ -163,7 +163,7 @@ cdef class Annealer:
         cdef double score = log_error + self.constant_score * size.constants
         if score < self.best_scores[nodes]:
             self.best_scores[nodes] = score
-            copy_tree(self.best + nodes * self.climate.max_nodes, self.trial)
+            copy_tree(self.best + nodes * self.cycle.max_nodes, self.trial)
         if log_error + price < threshold:
             copy_tree(self.model, self.trial)
             self.log_error, self.evaluated = log_error, True

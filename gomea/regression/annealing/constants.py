@@ -10,14 +10,17 @@ from gomea.regression.models.notation import NAMED_CONSTANTS
 
 _TUNING_STEPS = 20
 _VALLEY_STEPS = 500  # A far optimum can lie along a curved valley, as in a*exp(b/x).
-_MOST_GUESSED = 6  # constants; a start with more comes from an earlier fit
+_MOST_GUESSED = 6  # A start with more constants comes from an earlier fit, so their scales are right.
 _SIGNIFICANT = 7.0  # a rise of the loss, in variances of the noise, that chance explains once in a hundred times
 _ROUNDING_SHARE = 3e-4  # of the loss, which rounding may add
 _FRACTIONS = [top / bottom for bottom in (2, 4, 5, 8, 10) for top in range(1, 2 * bottom)]
 
 
 def _exact_values(value: float, deviation: float) -> Iterator[float]:
-    """Plainest first. The more numbers of a kind there are, the better a constant must be known to be taken for one."""
+    """The exact values to try for a constant with that standard deviation, plainest first.
+
+    The closer together the numbers of a kind lie, the more precisely a constant must be known to be taken for one.
+    """
     size = abs(value)
     yield from (0.0, math.copysign(1, value))  # these save nodes
     if deviation < 0.02 * min(size, 2):
@@ -28,7 +31,7 @@ def _exact_values(value: float, deviation: float) -> Iterator[float]:
 
 
 def within_float_digits(program: Program) -> Program:
-    """With no constant longer than the nine digits that tell any two floats apart, unless it has a name."""
+    """Rounds constants to the nine digits that tell any two floats apart. Named ones, such as pi, stay."""
     return Program(
         tuple(
             item
@@ -40,7 +43,7 @@ def within_float_digits(program: Program) -> Program:
 
 
 def with_best_scales(tuner: Tuner, tree: Tree) -> Tree:
-    """A guess tuned from other signs and powers of ten of its constants, where that at least halves the loss."""
+    """Tunes a guess, also from other signs and powers of ten of each constant. Those must halve the loss to win."""
     best, lowest, _ = tuner.fit(tree, _TUNING_STEPS)
     guess = unpack(tree)
     places = [at for at, entry in enumerate(guess) if entry.constant]

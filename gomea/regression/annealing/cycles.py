@@ -1,7 +1,7 @@
 """Runs the cycles of annealing, on threads if there are several workers.
 
-Their results are taken in in the order of planning, and a cycle is planned as soon as few enough evaluations are
-pending. So each cycle sees the results of a fixed set of earlier ones, however many threads there are.
+Results are used in the order in which the cycles were planned, and the next cycle is planned as soon as few enough
+evaluations are pending. So each cycle sees the results of a fixed set of earlier ones, however many threads there are.
 """
 
 from collections import deque
@@ -13,17 +13,17 @@ from typing import NamedTuple
 from gomea.core.budget import Budget
 from gomea.core.limits import Stop, StopReason
 from gomea.regression.annealing.annealer import count_evaluations
-from gomea.regression.annealing.lanes import Candidate, Cycle, Lane
+from gomea.regression.annealing.islands import Candidate, Cycle, Island
 from gomea.regression.annealing.planner import LONGEST_CYCLE, Planner, cycle_length
 
-_FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 32  # cycles of full length; more would work from staler results
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 32  # cycles that are pending; the more, the older the results that they use
 _MOST_AHEAD = _MOST_AT_ONCE * LONGEST_CYCLE
 _POLL_SECONDS = 0.005
 _POLL_WORK = 1 << 22  # makes a budget read its clock
 
 
 class _Pending(NamedTuple):
-    lane: Lane
+    island: Island
     cycle: Cycle
     future: Future[tuple[list[Candidate], int]] | None  # None if it is to run in the calling thread
 
@@ -39,9 +39,9 @@ class CycleRunner:
         self._reason: StopReason | None = None
 
     def run(self, after_cycle: Callable[[], None]) -> StopReason:
-        """Until a limit of the budget, `check` or an exact fit ends it. The planner then has all that was found."""
-        if self._planner.needless is not None:
-            return self._planner.needless
+        """Runs cycles until the budget, `check` or an exact fit ends the search. The planner has what they found."""
+        if self._planner.reason_to_skip is not None:
+            return self._planner.reason_to_skip
         last = limit = self._budget.limits.evaluations or inf
         smallest_law = inf
         try:
@@ -49,7 +49,7 @@ class CycleRunner:
                 self._plan_ahead(last)
                 self._finish_oldest()
                 if (nodes := self._planner.smallest_law) < smallest_law:
-                    # The first exact formula is seldom the smallest, least of all if it is large.
+                    # The first exact formula is seldom the smallest, so the search goes on: longer for a large one.
                     smallest_law, last = nodes, min(limit, int(1.3 * self._planned + nodes**4 + 10_000))
                 after_cycle()
                 self._poll()
@@ -57,11 +57,11 @@ class CycleRunner:
             self._reason = self._reason or (StopReason.SOLVED if smallest_law < inf else StopReason.EVALUATIONS)
             if self._threads is not None:
                 self._threads.shutdown(cancel_futures=True)
-        # Where the clock decides the result anyway, what the unfinished cycles found is worth having.
+        # These stops are not repeatable anyway, so the results of unfinished cycles can be used too.
         if self._reason in (StopReason.SECONDS, StopReason.INTERRUPTED):
-            for lane, cycle, future in self._pending:
+            for island, cycle, future in self._pending:
                 if future is not None and not future.cancelled():
-                    self._take_in(lane, cycle, *future.result())
+                    self._take_in(island, cycle, *future.result())
         return self._reason
 
     def _plan_ahead(self, last: float) -> None:
@@ -69,21 +69,21 @@ class CycleRunner:
             ahead = min(max(_FEWEST_AT_ONCE * cycle_length(self._planned), self._planned // 4), _MOST_AHEAD)
             if self._planned - self._budget.evaluations >= ahead:
                 return
-            lane, cycle = self._planner.plan(self._planned, last - self._planned)
-            future = self._threads.submit(lane.anneal, cycle, self._stopping) if self._threads else None
-            self._pending.append(_Pending(lane, cycle, future))
+            island, cycle = self._planner.plan(self._planned, last - self._planned)
+            future = self._threads.submit(island.anneal, cycle, self._stopping) if self._threads else None
+            self._pending.append(_Pending(island, cycle, future))
             self._planned += cycle.evaluations
 
     def _finish_oldest(self) -> None:
-        lane, cycle, future = self._pending.popleft()
+        island, cycle, future = self._pending.popleft()
         while future is not None and wait([future], _POLL_SECONDS).not_done:
             self._poll()
-        self._take_in(lane, cycle, *(lane.anneal(cycle, self._poll) if future is None else future.result()))
+        self._take_in(island, cycle, *(island.anneal(cycle, self._poll) if future is None else future.result()))
 
-    def _take_in(self, lane: Lane, cycle: Cycle, found: list[Candidate], evaluations: int) -> None:
+    def _take_in(self, island: Island, cycle: Cycle, found: list[Candidate], evaluations: int) -> None:
         count_evaluations(self._budget, evaluations)
         self._planned -= cycle.evaluations - evaluations  # A cycle whose start is refused makes fewer.
-        self._planner.take_in(lane, found)
+        self._planner.take_in(island, found)
 
     def _stopping(self) -> bool:
         return self._reason is not None

@@ -9,8 +9,8 @@ from gomea.core.limits import StopReason
 from gomea.core.program import Program
 from gomea.core.rng import Rng
 from gomea.regression.annealing.constants import with_best_scales
-from gomea.regression.annealing.lanes import Candidate, Cycle, Lane, Regime
-from gomea.regression.annealing.laws import law_lanes
+from gomea.regression.annealing.islands import Candidate, Cycle, Island, Regime
+from gomea.regression.annealing.laws import law_islands
 from gomea.regression.annealing.openings import power_laws, straight_line
 from gomea.regression.annealing.sample import TrainingRows
 from gomea.regression.annealing.trees import Tree, entries_of, pack, tree_of
@@ -24,7 +24,7 @@ _FIRST_DOUBLING = 400_000  # evaluations; the next one comes four times as late
 _LOWEST_PRICE, _HIGH_PRICE = 0.002, 0.1  # of a node, in log error
 _LAW_PRICES = 0.02, 0.3
 _LAW_CYCLE = 25_000  # evaluations, at most
-_LEAP = 6  # in log error, by which a law beats all smaller formulas
+_LEAP = 6  # the least gain in log error over all smaller formulas, for an exact formula to count as a law
 
 
 def cycle_length(planned: int) -> int:
@@ -33,14 +33,15 @@ def cycle_length(planned: int) -> int:
 
 
 class Planner:
-    """The main lane looks for the lowest error at each size, and holds the answer. Law lanes feed it."""
+    """The main island looks for the lowest error at each size, and holds the answer. Law islands feed it."""
 
     def __init__(self, rows: TrainingRows, operators: Sequence[str], max_nodes: int, budget: Budget, rng: Rng) -> None:
         self._rows, self._operators, self._budget, self._rng = rows, operators, budget, rng
-        # Why a constant is the answer, if that is plain without a search.
-        self.needless = StopReason.SOLVED if not rows.varies else StopReason.CONVERGED if max_nodes < 3 else None
-        self._main = Lane(rows.sample(_FIRST_ROWS), _MAIN, operators, max_nodes, budget)
-        self._law_lanes = law_lanes(rows, operators, max_nodes, budget)
+        self.reason_to_skip: StopReason | None = None  # set if only a constant can be the answer
+        if not rows.varies or max_nodes < 3:
+            self.reason_to_skip = StopReason.CONVERGED if rows.varies else StopReason.SOLVED
+        self._main = Island(rows.sample(_FIRST_ROWS), _MAIN, operators, max_nodes, budget)
+        self._law_islands = law_islands(rows, operators, max_nodes, budget)
         self._starts = deque([tree_of(straight_line(self._main.sample, max(1, (max_nodes - 1) // 4)))])
         for program in power_laws(self._main.sample, operators):
             self.begin_from(program)
@@ -50,12 +51,12 @@ class Planner:
 
     @property
     def lowest_error(self) -> float:
-        """Expected on new rows, as a share of a constant's."""
+        """The lowest error that is expected on new rows, as a share of a constant's."""
         return self._main.sample.error(min([0, *(candidate.score for candidate in self.front())]))
 
     @property
     def smallest_law(self) -> float:
-        """The nodes of the smallest exact formula. One that is little better than smaller ones just approximates."""
+        """The nodes of the smallest exact formula, unless smaller ones come close: then it is an approximation."""
         before = 0.0
         for nodes, score, _ in self.front():
             # A score includes what counts against the formula's shape, which stays below four times its size's price.
@@ -65,7 +66,10 @@ class Planner:
         return inf
 
     def begin_from(self, program: Program, guessed: bool = False) -> Tree | None:
-        """Queues a start in the search's units, unless it is a constant, too large, or perhaps undefined."""
+        """Queues a start, given in the search's units. None if it is a constant, too large, or perhaps undefined.
+
+        The constants of a `guessed` start may be far off, so other scales are tried for them.
+        """
         program = simplified(program, self._operators)
         entries = entries_of(program) if program.nodes <= self._main.max_nodes else None
         if entries is None or self._main.tuner.loss_of(tree := pack(entries)) == inf:
@@ -76,29 +80,29 @@ class Planner:
         self._main.adopt(self._main, [Candidate(program.nodes, inf, tree)])
         return tree
 
-    def plan(self, planned: int, most_evaluations: float) -> tuple[Lane, Cycle]:
+    def plan(self, planned: int, most_evaluations: float) -> tuple[Island, Cycle]:
         """The next cycle, after `planned` evaluations."""
         self._grow_sample(planned)
         rng, front = self._rng, self.front()
         evaluations = int(min(cycle_length(planned), most_evaluations))
         depth = max(0, -front[-1].score) if front else 0
-        if self._law_lanes and not self._starts and rng.random() < _law_chance(depth, planned):
-            lane = self._law_lanes[rng.integer(len(self._law_lanes))]
-            return lane, lane.plan(self._price_between(*_LAW_PRICES), min(evaluations, _LAW_CYCLE), rng)
+        if self._law_islands and not self._starts and rng.random() < _law_chance(depth, planned):
+            island = self._law_islands[rng.integer(len(self._law_islands))]
+            return island, island.plan(self._price_between(*_LAW_PRICES), min(evaluations, _LAW_CYCLE), rng)
         # Formulas that are much larger than the recommended one deserve little time.
         low = max(_LOWEST_PRICE, 0.3 * self._rows.node_price)
         price = self._price_between(low, max(3 * low, _HIGH_PRICE, depth / front[-1].nodes if front else 0))
         return self._main, self._main.plan(price, evaluations, rng, self._starts.popleft() if self._starts else None)
 
-    def take_in(self, lane: Lane, found: list[Candidate]) -> None:
-        better = lane.keep(found)
-        if lane is not self._main:
-            self._main.adopt(lane, better)
+    def take_in(self, island: Island, found: list[Candidate]) -> None:
+        better = island.keep(found)
+        if island is not self._main:
+            self._main.adopt(island, better)
 
     def _grow_sample(self, planned: int) -> None:
         old, rows = self._main, self._main.sample.rows
         if rows < min(self._rows.rows, _MOST_ROWS) and planned > _FIRST_DOUBLING * (rows // _FIRST_ROWS) ** 2:
-            self._main = Lane(self._rows.sample(2 * rows), _MAIN, self._operators, old.max_nodes, self._budget)
+            self._main = Island(self._rows.sample(2 * rows), _MAIN, self._operators, old.max_nodes, self._budget)
             self._main.adopt(old, old.front())
 
     def _price_between(self, low: float, high: float) -> float:
@@ -107,6 +111,9 @@ class Planner:
 
 
 def _law_chance(depth: float, planned: int) -> float:
-    """A law is likelier the lower the error, whose log is minus `depth`. Early on the main lane still gains fast."""
+    """The share of cycles for the law islands, where `depth` is minus the lowest log error.
+
+    The lower the error, the likelier a law. The share is smaller at first, while the main island still gains fast.
+    """
     least, deep = (0.1, 7) if planned < 400_000 else (0.35, 4)
     return min(0.85, least + 0.12 * max(0, depth - deep))

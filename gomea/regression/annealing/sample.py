@@ -1,60 +1,23 @@
 """The training rows as the compiled search reads them: shuffled floats, in units that floats can hold."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gomea.core.program import Primitive, Program
+from gomea.core.program import Program
 from gomea.regression.annealing.tuner import EXACT_ERROR
+from gomea.regression.annealing.units import Units, with_inputs_converted
 from gomea.regression.models.model import Floats
-from gomea.regression.models.operators import call, column_of, number
 
-LANES = 16
+LANES = 16  # as in kernels.pxd: columns are padded to a multiple of it
 _MOST_ROWS = 16_384  # more would improve the constants of a small formula by less than a thousandth of its error
-_MOST_CELLS = 1 << 25
+_MOST_CELLS = 1 << 25  # rows times inputs
 _NATS_PER_NODE = 1.4  # what a node must gain to be more than luck, given the many formulas that are tried
-_MARGIN = 0.05  # of an input's range, on each side
-_FAR = 3  # margins
-_TAIL = 0.02  # share of the rows
-
-
-@dataclass(frozen=True)
-class Units:
-    """A column is `offset + scale * value` for the value that the search sees. Most columns need neither."""
-
-    offset: float = 0.0
-    scale: float = 1.0
-
-    @classmethod
-    def suiting(cls, low: float, high: float) -> "Units":
-        offset, span = 0.0, high / 2 - low / 2
-        if 0 < span < 1e-4 * abs(low):  # as in timestamps, whose variation a float would lose
-            offset = round(low, -_exponent(span))
-        size = max(abs(low - offset), abs(high - offset))
-        return cls(offset, 1.0 if 1e-5 < size < 1e7 or size < 1e-300 else float(f"1e{_exponent(size) // 2 * 2}"))
-
-    def applied(self, value: Program) -> Program:
-        value = call("add", value, number(-self.offset)) if self.offset else value
-        return value if self.scale == 1 else call("mul", number(float(f"{1 / self.scale:.0e}")), value)
-
-    def restored(self, value: Program) -> Program:
-        value = value if self.scale == 1 else call("mul", number(self.scale), value)
-        return call("add", value, number(self.offset)) if self.offset else value
-
-
-def _substituted(program: Program, changes: Sequence[Callable[[Program], Program]]) -> Program:
-    prefix: list[Primitive] = []
-    for primitive in program.prefix:
-        column = column_of(primitive)
-        prefix += [primitive] if column is None else changes[column](Program((primitive,))).prefix
-    return Program(tuple(prefix))
-
-
-def _exponent(value: float) -> int:
-    return int(f"{value:e}".partition("e")[2])
+_MARGIN = 0.05  # the least share of an input's range that is added to it on each side
+_TAIL = 0.02  # the share of the rows at either end of an input that is its tail
+_FAR = 3  # how many margins beyond the data the far range ends
 
 
 def safe_range(values: Floats, low: float, high: float) -> tuple[float, float]:
@@ -88,7 +51,7 @@ class RowSample:
     columns: NDArray[np.float32]  # the inputs, the target and the roots of the weights, padded and aligned
     box: NDArray[np.float32]  # the safe range of each input
     far_box: NDArray[np.float32]  # and its far range
-    two_valued: NDArray[np.uint8]  # by input
+    two_valued: NDArray[np.uint8]  # whether each input has only two values
     rows: int
     logistic: bool
     constant: float  # the best constant model
@@ -132,22 +95,25 @@ class TrainingRows:
         effective_rows = math.fsum(self._weights) ** 2 / math.fsum(self._weights**2)
         if logistic and weights is not None:  # Equal rows of a class are merged into one, whose weight counts them.
             effective_rows = max(effective_rows, min(math.fsum(weights[kept]), _MOST_ROWS))
-        # Describing the residuals takes half a nat per row for each unit of log error.
+        # In log error. To describe the residuals takes half a nat per row for each unit of that.
         self.node_price = 2 * _NATS_PER_NODE / effective_rows
 
     def in_search_units(self, program: Program) -> Program:
-        scaled = _substituted(program, [units.restored for units in self.input_units])
-        return self.target_units.applied(scaled)
+        scaled = with_inputs_converted(program, [units.to_data for units in self.input_units])
+        return self.target_units.to_search(scaled)
 
     def in_data_units(self, program: Program) -> Program:
-        scaled = _substituted(program, [units.applied for units in self.input_units])
-        return self.target_units.restored(scaled)
+        scaled = with_inputs_converted(program, [units.to_search for units in self.input_units])
+        return self.target_units.to_data(scaled)
 
     def sample(self, rows: int) -> RowSample:
         return self._sample(self.target[:rows], self._weights[:rows])
 
     def transformed_sample(self, rows: int, power: int) -> RowSample:
-        """For the size of the target to that power, or its logarithm for 0. Errors count relative to the target."""
+        """A sample whose target is |target| to that power, or its logarithm for power 0.
+
+        Its weights make an error in the new target count like the relative error that it causes in the real one.
+        """
         sizes = np.abs(self.target[:rows])
         values = np.array([math.log(size) if power == 0 else math.prod([size] * abs(power)) for size in sizes.tolist()])
         values = 1 / values if power < 0 else values
@@ -167,7 +133,7 @@ class TrainingRows:
         else:
             constant, loss = mean, float(rows)
             weights = weights / (math.fsum(weights * (target - mean) ** 2) / rows or 1)
-        # The extra lanes keep columns from starting at the same place in the cache.
+        # The extra padding keeps columns from starting at the same place in the cache.
         shape = len(self.inputs) + 2, rows + -rows % LANES + LANES
         memory = np.zeros(shape[0] * shape[1] + LANES, np.float32)
         columns = memory[-memory.ctypes.data % 64 // 4 :][: shape[0] * shape[1]].reshape(shape)

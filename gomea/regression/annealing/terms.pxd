@@ -18,20 +18,20 @@ cdef struct Slot:
     int joint  # INSTEAD, ADD, MUL or DIV
     int link  # NO_LINK, SQRT or EXP
 
-cdef struct Climate:  # the energy of a formula is its log error plus the price of its nodes
+cdef struct CycleSettings:  # the energy of a formula is its log error plus the price of its nodes
     double price  # of a node
     double constant_price  # on top of that of its nodes
     double temperature
     int max_nodes
 
 
-cdef inline double size_price(const Climate* climate, Size size) noexcept nogil:
-    return climate.price * size.nodes + climate.constant_price * size.constants
+cdef inline double size_price(const CycleSettings* cycle, Size size) noexcept nogil:
+    return cycle.price * size.nodes + cycle.constant_price * size.constants
 
 
-cdef inline double leeway(const Climate* climate, double chance) noexcept nogil:
+cdef inline double leeway(const CycleSettings* cycle, double chance) noexcept nogil:
     # How far the energy may rise in one step of Metropolis, for a `chance` drawn from 0 up to 1.
-    return -climate.temperature * log32(1 - chance)
+    return -cycle.temperature * log32(1 - chance)
 
 
 @cython.final
@@ -57,11 +57,11 @@ cdef class TermSearch:
     cdef float along[MOST_COLUMNS + 2]
 
     # Opens a slot in the model that the tuner evaluated last. False if it has no room, or no effect on the output.
-    cdef bint prepare(self, Node* model, Slot slot, const Climate* climate, Node* trial) noexcept nogil
+    cdef bint prepare(self, Node* model, Slot slot, const CycleSettings* cycle, Node* trial) noexcept nogil
     # Makes `trial` the model without the term that is in the slot, if that should have an energy below `threshold`.
-    cdef bint propose_removal(self, const Climate* climate, double threshold, Node* trial) noexcept nogil
+    cdef bint propose_removal(self, const CycleSettings* cycle, double threshold, Node* trial) noexcept nogil
     # The same for the model with the best new term that a short walk finds.
-    cdef bint propose_term(self, const Climate* climate, double threshold, Node* trial) noexcept nogil
+    cdef bint propose_term(self, const CycleSettings* cycle, double threshold, Node* trial) noexcept nogil
     # With the term's best coefficient; or infinity, if the term is undefined or that is not below `goal`.
     cdef double squares_left(self, const Node* term, double goal) noexcept nogil
     cdef Size size_with(self, const Node* term) noexcept nogil

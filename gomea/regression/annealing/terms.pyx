@@ -31,7 +31,7 @@ cdef class TermSearch:
         self.pool = tuner.new_columns(WALK + tuner.most_entries)
         self.pool_end = self.pool + (WALK + tuner.most_entries) * tuner.stride
 
-    cdef bint prepare(self, Node* model, Slot slot, const Climate* climate, Node* trial) noexcept nogil:
+    cdef bint prepare(self, Node* model, Slot slot, const CycleSettings* cycle, Node* trial) noexcept nogil:
         self.model, self.slot = model, slot
         self.mutator.draw_variable(self.terms[0])
         copy_tree(trial, model)
@@ -39,7 +39,7 @@ cdef class TermSearch:
         drop_spare_constants(trial)
         self.other_size = plus(size_of(trial), -3, -1)
         self.tuner.evaluations += 1
-        if self.other_size.nodes + 3 > climate.max_nodes:
+        if self.other_size.nodes + 3 > cycle.max_nodes:
             return False
 
         cdef int at
@@ -66,12 +66,12 @@ cdef class TermSearch:
         self.empty_squares = project_out(basis, residual, self.residual_along)
         return self.empty_squares < INFINITY and self.slope_factor != 0
 
-    cdef bint propose_removal(self, const Climate* climate, double threshold, Node* trial) noexcept nogil:
+    cdef bint propose_removal(self, const CycleSettings* cycle, double threshold, Node* trial) noexcept nogil:
         cdef int at = self.slot.at, total = parent_of(self.model, at)
         if self.slot.joint != INSTEAD or total < 0 or children(self.model + total) < 2:
             return False
         cdef double log_error = self.tuner.log_error(self.loss_offset + self.empty_squares)
-        if not log_error + size_price(climate, plus(self.other_size, -1, 0)) < threshold:
+        if not log_error + size_price(cycle, plus(self.other_size, -1, 0)) < threshold:
             return False
         copy_tree(trial, self.model)
         self.tuner.move_constants(trial, self.residual_along, 0)
@@ -80,12 +80,12 @@ cdef class TermSearch:
             wrap(trial, total, MUL, RIGHT, -1)
         return True
 
-    cdef bint propose_term(self, const Climate* climate, double threshold, Node* trial) noexcept nogil:
+    cdef bint propose_term(self, const CycleSettings* cycle, double threshold, Node* trial) noexcept nogil:
         cdef Node* term = self.terms[0]
         cdef Node* candidate = self.terms[1]
         cdef Node* best = self.terms[2]
         cdef float[MOST_COLUMNS] change  # that the other constants must make for the best term
-        cdef double energy = INFINITY, best_energy = threshold + climate.temperature, best_coefficient = 0
+        cdef double energy = INFINITY, best_energy = threshold + cycle.temperature, best_coefficient = 0
         cdef double old_log_error = INFINITY, log_error, squares, goal
         cdef Size old_size = Size(0, 0), size
         cdef int fresh = FRESH, step, index
@@ -99,7 +99,7 @@ cdef class TermSearch:
                 return False
             old_log_error, old_size = self.tuner.log_error(self.loss_offset + squares), self.size_with(term)
             if self.mutator.rng.unit() >= RESTART_CHANCE:
-                energy, fresh = old_log_error + size_price(climate, old_size), 0
+                energy, fresh = old_log_error + size_price(cycle, old_size), 0
 
         for step in range(min(WALK, self.tuner.evaluation_limit - self.tuner.evaluations)):
             if step < fresh or energy == INFINITY:
@@ -109,9 +109,9 @@ cdef class TermSearch:
                 if not self.mutator.mutate(candidate):
                     continue
             size = self.size_with(candidate)
-            if size.nodes > climate.max_nodes or free + candidate.size * self.tuner.stride > self.pool_end:
+            if size.nodes > cycle.max_nodes or free + candidate.size * self.tuner.stride > self.pool_end:
                 continue
-            goal = energy + leeway(climate, self.mutator.rng.unit()) - size_price(climate, size)
+            goal = energy + leeway(cycle, self.mutator.rng.unit()) - size_price(cycle, size)
             still_free = self.tuner.compute(candidate, free)
             self.tuner.evaluations += 1
             squares = self.squares_left(candidate, self.tuner.loss_at(goal) - self.loss_offset)
@@ -119,7 +119,7 @@ cdef class TermSearch:
                 continue
             log_error = self.tuner.log_error(self.loss_offset + squares)
             term, candidate, free = candidate, term, still_free
-            energy = log_error + size_price(climate, size)
+            energy = log_error + size_price(cycle, size)
             if energy < best_energy and (size.nodes < old_size.nodes or fabs(log_error - old_log_error) > SAME_ERROR):
                 best_energy, best_coefficient = energy, self.coefficient
                 copy_tree(best, term)

@@ -23,7 +23,7 @@ class PackedNode(NamedTuple):
 
 
 def entries_of(program: Program) -> list[PackedNode] | None:
-    """In prefix order; None if an operator has only constants for operands, or the whole program is one."""
+    """The nodes in prefix order; None if an operator has only constants for operands, or the whole program is one."""
 
     def apply(
         primitive: Primitive, operands: Sequence[list[PackedNode] | float | None]

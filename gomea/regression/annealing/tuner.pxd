@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 from gomea.core.arena cimport Arena
 from gomea.regression.annealing.basis cimport MOST_COLUMNS, Basis
-from gomea.regression.annealing.doubt cimport InputRanges
+from gomea.regression.annealing.penalties cimport InputRanges
 from gomea.regression.annealing.tree cimport Node
 
 
@@ -36,7 +36,7 @@ cdef class Tuner:
     cdef float focus_factor
 
     cdef float* scratch  # columns for derivatives: two per level of a tree, then four more
-    cdef int most_entries  # of a tree
+    cdef int most_entries  # of a tree's array
     cdef Arena arena
 
     cdef float* new_columns(self, int count) except NULL
@@ -53,7 +53,7 @@ cdef class Tuner:
     # Levenberg-Marquardt from the tree last evaluated, which it leaves evaluated and linearised. It gives up once the
     # loss `goal` is out of reach, and then returns False.
     cdef bint tune(self, Node* tree, int most_steps, double tolerance, double goal) noexcept nogil
-    # On new rows, for the tree last linearised: from leaving out each row in turn, and from doubt.pxd.
+    # On new rows, for the tree last linearised: from leaving out each row in turn, and from penalties.pxd.
     cdef double expected_log_error(self, const Node* tree) noexcept nogil
     cdef double left_out_loss(self) noexcept nogil
     # The log of a loss as a share of a constant's, and back. For classes: the mean deviance less a constant's.

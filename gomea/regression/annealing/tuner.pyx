@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from gomea.core.budget cimport Budget
 from gomea.regression.annealing.basis cimport column_at, extend, solve
 from gomea.regression.annealing.derivatives cimport Slope, operand_slope
-from gomea.regression.annealing.doubt cimport doubt
+from gomea.regression.annealing.penalties cimport penalty
 from gomea.regression.elementary cimport exp32, log32
 from gomea.regression.annealing.intervals cimport Interval, is_defined
 from gomea.regression.kernels cimport (
@@ -21,10 +21,10 @@ EXACT_ERROR = 1e-12  # about what the rounding of floats leaves of an exact fit
 cdef double MANY_INPUTS = 60  # Among more, some fit the noise well enough to pay the usual price of a node.
 cdef double ERROR_FLOOR = EXACT_ERROR
 cdef double FIRST_DAMPING = 1e-4, DAMPING_GROWTH = 30  # Most steps need none, so a failed one raises it fast.
-cdef double MOST_GAIN = 3  # over what the linear model promises, that further steps can be hoped to bring
+cdef double MOST_GAIN = 3  # Further steps are taken to gain at most this many times what the next one promises.
 cdef double FINAL_TOLERANCE = 1e-5
 cdef float LEAST_VARIANCE = 1e-4  # of a class, so that a confident error has a finite residual
-cdef float LEAST_FREEDOM = 1e-3  # 1 - leverage
+cdef float LEAST_FREEDOM = 1e-3  # the floor of 1 - leverage, by which residuals are divided
 
 
 cdef inline bint has_free_constant(const Node* tree) noexcept nogil:
@@ -220,7 +220,7 @@ cdef class Tuner:
         return self.loss + growth + variance
 
     cdef double expected_log_error(self, const Node* tree) noexcept nogil:
-        cdef double nats = doubt(tree, &self.domain, self.count, self.basis.rank)
+        cdef double nats = penalty(tree, &self.domain, self.count, self.basis.rank)
         return self.log_error(self.left_out_loss()) + 2 * nats / self.count
 
     cdef double log_error(self, double loss) noexcept nogil:

@@ -38,7 +38,7 @@ cdef inline int far_poles(const Node* tree, const InputRanges* domain, Interval*
     return count + 1
 
 
-cdef inline double function_doubt(const Node* node, const InputRanges* domain, double rows) noexcept nogil:
+cdef inline double function_penalty(const Node* node, const InputRanges* domain, double rows) noexcept nogil:
     if node[1].symbol >= VARIABLE and domain.two_valued[node[1].symbol - VARIABLE]:
         return 11
     if node.symbol != SIN and node.symbol != COS:
@@ -49,7 +49,7 @@ cdef inline double function_doubt(const Node* node, const InputRanges* domain, d
     return 1 + 2 * log32(1 + periods) if periods < 1 + rows / 3 else INFINITY
 
 
-cdef inline double doubt(const Node* tree, const InputRanges* domain, double rows, int constants) noexcept nogil:
+cdef inline double penalty(const Node* tree, const InputRanges* domain, double rows, int constants) noexcept nogil:
     # For a tree that is defined in the box. docs/regression-method.md has these numbers with their reasons.
     cdef Interval values
     cdef double nats = 3 * far_poles(tree, domain, &values) - 2.5 * linear_terms(tree)
@@ -58,5 +58,5 @@ cdef inline double doubt(const Node* tree, const InputRanges* domain, double row
         if tree[at].symbol >= VARIABLE:
             nats += domain.choice_nats
         elif tree[at].symbol >= SQUARE:
-            nats += function_doubt(tree + at, domain, rows)
+            nats += function_penalty(tree + at, domain, rows)
     return nats + 2.0 * constants * (constants + 1) / max(1, rows - constants - 1)

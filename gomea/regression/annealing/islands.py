@@ -1,4 +1,4 @@
-"""A lane is one view of what a good formula is, with the best formulas so far by that view."""
+"""An island is a separate search, with its own sample of rows, its own way to anneal and its own front."""
 
 from collections.abc import Callable, Iterable, Sequence
 from math import inf
@@ -20,20 +20,20 @@ _ADOPTION_STEPS = 4  # of tuning, which begins near the optimum
 
 
 class Regime(NamedTuple):
-    """How a lane anneals."""
+    """How an island anneals."""
 
     hot: float  # the first temperature of a cycle, in units of the price of a node
     cold: float  # and the last
     restart_chance: float  # that a cycle begins from an opening
-    wander_chance: float  # that it otherwise begins anywhere on the front, and not from the best at its price
-    constant_nodes: float = 0  # what a constant costs during a cycle, on top of its own nodes
-    constant_score: float = 0  # and what it adds to the score on the front
-    memory: float = inf  # evaluations after which the lane forgets its front, and so leaves a dead end
+    wander_chance: float  # that any other cycle begins from a random formula of the front, not the best at its price
+    constant_nodes: float = 0  # how many extra nodes a constant counts as during a cycle
+    constant_score: float = 0  # what a constant adds to a formula's score on the front
+    memory: float = inf  # evaluations after which the island forgets its front, and so leaves a dead end
 
 
 class Candidate(NamedTuple):
     nodes: int
-    score: float  # the log error expected on new rows, where 0 is a constant's, plus that of the regime for constants
+    score: float  # the log error expected on new rows, where 0 is a constant's, plus `constant_score` per constant
     tree: Tree
 
 
@@ -41,21 +41,20 @@ class Cycle(NamedTuple):
     """One annealing from hot to cold."""
 
     start: Tree
-    donors: list[Tree]
+    donors: list[Tree]  # other formulas, whose subtrees it may copy
     price: float  # of a node, in log error
     evaluations: int
     seed: int
 
 
-class Lane:
+class Island:
     def __init__(
         self, sample: RowSample, regime: Regime, operators: Sequence[str], max_nodes: int, budget: Budget
     ) -> None:
         self.sample, self.max_nodes, self.tuner = sample, max_nodes, Tuner(sample, max_nodes, budget)
-        self.openings: list[Tree] = []  # drawn as often as random ones
-        self.inverse: list[
-            PackedNode
-        ] = []  # goes on top of a formula, if the lane's target is a function of the real one
+        self.openings: list[Tree] = []  # If there are any, half of the restarts begin from one of these.
+        # If the island's target is a function of the real one: the nodes that undo it, to go on top of a formula.
+        self.inverse: list[PackedNode] = []
         self._regime, self._operators, self._budget = regime, operators, budget
         self._threads = local()
         self._age = 0  # evaluations planned since the front was empty
@@ -70,13 +69,13 @@ class Lane:
         return front
 
     def keep(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """Returns those that are the best of their size."""
+        """Keeps and returns those that are the best of their size so far."""
         better = [each for each in candidates if each.score < self._best.get(each.nodes, (0, inf))[1]]
         self._best.update((each.nodes, each) for each in better)
         return better
 
-    def adopt(self, other: "Lane", candidates: Iterable[Candidate]) -> None:
-        """Tunes and scores those of another lane. This one must have the real target, and no score for constants."""
+    def adopt(self, other: "Island", candidates: Iterable[Candidate]) -> None:
+        """Tunes and scores candidates of `other`. This island must have the real target, and no `constant_score`."""
         for candidate in candidates:
             entries = [*other.inverse, *unpack(candidate.tree)]
             if (nodes := printed_nodes(entries)) <= self.max_nodes:

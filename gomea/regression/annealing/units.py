@@ -1,0 +1,44 @@
+"""Rescales the columns whose values a 32-bit float cannot hold, and converts formulas between the two scales."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from gomea.core.program import Primitive, Program
+from gomea.regression.models.operators import call, column_of, number
+
+
+@dataclass(frozen=True)
+class Units:
+    """A column is `offset + scale * value` for the value that the search sees. Most columns need neither."""
+
+    offset: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def suiting(cls, low: float, high: float) -> "Units":
+        offset, span = 0.0, high / 2 - low / 2
+        if 0 < span < 1e-4 * abs(low):  # as in timestamps, whose variation a float would lose
+            offset = round(low, -_exponent(span))
+        size = max(abs(low - offset), abs(high - offset))
+        # The power of ten is even, so that it stays a plain number under a square root.
+        return cls(offset, 1.0 if 1e-5 < size < 1e7 or size < 1e-300 else float(f"1e{_exponent(size) // 2 * 2}"))
+
+    def to_search(self, value: Program) -> Program:
+        value = call("add", value, number(-self.offset)) if self.offset else value
+        return value if self.scale == 1 else call("mul", number(float(f"{1 / self.scale:.0e}")), value)
+
+    def to_data(self, value: Program) -> Program:
+        value = value if self.scale == 1 else call("mul", number(self.scale), value)
+        return call("add", value, number(self.offset)) if self.offset else value
+
+
+def with_inputs_converted(program: Program, conversions: Sequence[Callable[[Program], Program]]) -> Program:
+    prefix: list[Primitive] = []
+    for primitive in program.prefix:
+        column = column_of(primitive)
+        prefix += [primitive] if column is None else conversions[column](Program((primitive,))).prefix
+    return Program(tuple(prefix))
+
+
+def _exponent(value: float) -> int:
+    return int(f"{value:e}".partition("e")[2])
