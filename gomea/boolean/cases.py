@@ -14,6 +14,7 @@ from gomea.core.program import Program
 Words = NDArray[np.uint64]
 MOST_COMPLETE_INPUTS = 24
 MOST_INPUTS = 1024
+_WORDS_HELD = 1 << 24
 
 
 def pack(bits: ArrayLike) -> Words:
@@ -89,9 +90,13 @@ def _is_every_pattern(inputs: Words, care: Words) -> bool:
 
 def output_of(program: Program, inputs: Words) -> Words:
     """A formula's packed output, from a row per input."""
-    rows = {variable(index).name: row for index, row in enumerate(inputs)}
-    zeros = np.zeros_like(inputs[0])
-    output: Words = run_bitwise(program, rows | {"0": zeros, "1": ~zeros})
+    output: Words = np.zeros_like(inputs[0])
+    # The outputs of all shared parts are held at once, so a large netlist takes few cases at a time.
+    width = max(64, _WORDS_HELD // (len(inputs) + sum(1 for _ in program.definitions())))
+    for start in range(0, len(output), width):
+        rows = {variable(index).name: row[start : start + width] for index, row in enumerate(inputs)}
+        zeros = np.zeros_like(rows["x0"])
+        output[start : start + width] = run_bitwise(program, rows | {"0": zeros, "1": ~zeros})
     return output
 
 

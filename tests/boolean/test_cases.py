@@ -5,6 +5,7 @@ import pytest
 
 import gomea
 from gomea import Cases
+from gomea.boolean.cases import every_pattern, output_of, unpack
 
 WORDS = np.ones(4, np.uint64)
 
@@ -35,3 +36,10 @@ def test_a_complete_table_survives_pickling(inputs):
     cases = gomea.problem("majority", size=inputs).cases
     copy = pickle.loads(pickle.dumps(cases))
     assert (copy.count, copy.target.tolist()) == (2**inputs, cases.target.tolist())
+
+
+def test_the_output_of_a_program_is_the_same_when_taken_a_few_cases_at_a_time(monkeypatch):
+    monkeypatch.setattr("gomea.boolean.cases._WORDS_HELD", 3000)
+    problem = gomea.problem("majority", size=14)
+    output = output_of(problem.formula, every_pattern(14))
+    assert np.array_equal(unpack(output, 2**14), np.bitwise_count(np.arange(2**14)) >= 7)
