@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from gomea.core.errors import InputError
@@ -43,6 +44,11 @@ class Primitive:
     def constant(cls, value: float) -> Primitive:
         """The terminal for a real number, whose name reads back as exactly that number."""
         return cls(repr(float(value)), value=float(value))
+
+    @cached_property
+    def is_literal(self) -> bool:
+        """Whether it is a terminal other than a constant."""
+        return not self.arity and self.table is None and self.value is None
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Primitive):
@@ -141,7 +147,7 @@ class Program:
 
     @cached_property
     def _flat(self) -> bool:
-        return not any(primitive.body for primitive in self.prefix)
+        return not any(map(attrgetter("body"), self.prefix))
 
     @cached_property
     def nodes(self) -> int:
@@ -151,7 +157,8 @@ class Program:
     @cached_property
     def literals(self) -> int:
         """The leaves, constants aside, with every learned primitive unwrapped."""
-        return sum(map(_is_literal, self.prefix)) if self._flat else self._count(_is_literal)
+        is_literal = attrgetter("is_literal")
+        return sum(map(is_literal, self.prefix)) if self._flat else self._count(is_literal)
 
     @cached_property
     def height(self) -> int:
@@ -233,6 +240,8 @@ class Program:
         return hash(self._text)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._flat:
+            return Program, (self.prefix,)
         # Definitions go as a list, in which each refers to earlier ones by position: pickle cannot nest deeply.
         places = {id(learned): place for place, (learned, _) in enumerate(self.definitions())}
         parts = [*((replace(learned, body=None), body) for learned, body in self.definitions()), (None, self)]
@@ -256,10 +265,6 @@ def _assemble(parts: list[tuple[Primitive | None, list[Primitive | int]]]) -> Pr
         body = Program(tuple(learned[item] if isinstance(item, int) else item for item in items))
         learned += [replace(head, body=body)] if head else []
     return body
-
-
-def _is_literal(primitive: Primitive) -> bool:
-    return not primitive.arity and primitive.table is None and primitive.value is None
 
 
 def _calls(prefix: Sequence[Primitive], names: Mapping[int, str]) -> str:
