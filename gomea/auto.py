@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 from gomea.algorithms.grafting.search import Grafting
 from gomea.boolean.guided.search import GuidedOptions
-from gomea.core.algorithm import Algorithm
+from gomea.core.algorithm import Algorithm, TreeAlgorithm
 from gomea.core.budget import Budget
+from gomea.core.errors import InputError
 from gomea.core.limits import Limits, StopReason
 from gomea.core.problem import Problem
 from gomea.core.rng import Rng
@@ -25,7 +26,10 @@ class Auto(GuidedOptions):
         return replace(chosen, **{name: getattr(self, name) for name in shared})
 
     def check(self, problem: Problem) -> None:
-        self.choice(problem).check(problem)
+        chosen = self.choice(problem)
+        if self.start and not isinstance(chosen, TreeAlgorithm):
+            raise InputError(f"start: {chosen.name}, which auto runs on {problem.name}, cannot begin from programs")
+        chosen.check(problem)
 
     def prepare(self, problem: Problem) -> None:
         self.choice(problem).prepare(problem)

@@ -1,7 +1,7 @@
 """The contract of an algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -10,7 +10,7 @@ from gomea.core.errors import InputError, within
 from gomea.core.limits import Limits, StopReason
 from gomea.core.options import Choice, Either, Integer, Kind, Options, Subset, option
 from gomea.core.problem import Problem
-from gomea.core.program import Program
+from gomea.core.program import Primitive, Program
 from gomea.core.rng import Rng
 
 BISECTION = "bisection"  # a batch replaces this population by numbers
@@ -101,13 +101,17 @@ class TreeAlgorithm(Algorithm):
         super().check(problem)
         self.start_programs(problem)
 
+    def start_primitives(self, problem: Problem) -> Collection[Primitive]:
+        """Those that the programs of `start` may use."""
+        return problem.primitives
+
     def start_programs(self, problem: Problem) -> list[Program]:
-        """The programs of `start`, which use the problem's own primitives alone."""
+        """The programs of `start`, without learned primitives."""
         if not self.start:
             return []
         with within("start"):
             programs = [problem.parse(text).unwrapped() for text in self.start]
         used = {item for program in programs for item in program.prefix if item.value is None}
-        if foreign := used - set(problem.primitives):
+        if foreign := used - set(self.start_primitives(problem)):
             raise InputError(f"start: {min(item.name for item in foreign)} is not a primitive of this problem")
         return programs
