@@ -24,7 +24,7 @@ class FixedPopulation(TreeAlgorithm):
     def first_population(self, problem: Problem, limits: Limits) -> FirstPopulation: ...
 
     @abstractmethod
-    def initialise(self, problem: Problem, budget: Budget, rng: Rng) -> Population: ...
+    def initialise(self, problem: Problem, first: FirstPopulation, budget: Budget, rng: Rng) -> Population: ...
 
     @abstractmethod
     def first_revision_population(self, problem: Problem) -> int:
@@ -41,8 +41,9 @@ class FixedPopulation(TreeAlgorithm):
             check_start(first.start, self.population, first.max_height)
 
     def search(self, problem: Problem, budget: Budget, rng: Rng) -> StopReason:
-        budget.population = self.first_population(problem, budget.limits).size  # holds if the run ends in generation 0
-        return evolve(self.initialise(problem, budget, rng), generations=self.most_generations)
+        first = self.first_population(problem, budget.limits)
+        budget.population = first.size  # holds if the run ends in generation 0
+        return evolve(self.initialise(problem, first, budget, rng), generations=self.most_generations)
 
     def settings_in_effect(self, problem: Problem, limits: Limits) -> dict[str, Any]:
         first, given = self.first_population(problem, limits), super().settings_in_effect(problem, limits)

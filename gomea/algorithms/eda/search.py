@@ -53,10 +53,8 @@ class _Eda(FixedPopulation):
     def first_revision_population(self, problem: Problem) -> int:
         return ONDAS_POPULATION.largest
 
-    def initialise(self, problem: Problem, budget: Budget, rng: Rng) -> EdaPopulation:
-        return self.model(
-            problem.evaluator(budget), rng, self.first_population(problem, budget.limits), self.tournament
-        )
+    def initialise(self, problem: Problem, first: FirstPopulation, budget: Budget, rng: Rng) -> EdaPopulation:
+        return self.model(problem.evaluator(budget), rng, first, self.tournament)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -118,8 +118,8 @@ class Sgp(_StandardGp, FixedPopulation):
     def first_revision_population(self, problem: Problem) -> int:
         return ONDAS_POPULATION.largest if self.settings == "ondas" else problem.paper_population
 
-    def initialise(self, problem: Problem, budget: Budget, rng: Rng) -> Breeding:
-        first, evaluator = self.first_population(problem, budget.limits), problem.evaluator(budget)
+    def initialise(self, problem: Problem, first: FirstPopulation, budget: Budget, rng: Rng) -> Breeding:
+        evaluator = problem.evaluator(budget)
         wide = _cache_too_large(evaluator, KOZA_POPULATION.largest)
         forest = Forest(evaluator, self.partial_evaluations and not (first.may_shrink and wide))
         return Breeding(forest, rng, first, self.operators, self.count_copies)

@@ -47,6 +47,5 @@ class Rdo(TableAlgorithm, FixedPopulation):
     def first_revision_population(self, problem: Problem) -> int:
         return KOZA_POPULATION.largest
 
-    def initialise(self, problem: Problem, budget: Budget, rng: Rng) -> DesiredOperator:
-        first = self.first_population(problem, budget.limits)
+    def initialise(self, problem: Problem, first: FirstPopulation, budget: Budget, rng: Rng) -> DesiredOperator:
         return DesiredOperator(self.evaluator(problem, budget), rng, first, self.tournament)

@@ -13,8 +13,8 @@ ORDER = gomea.problem("order", size=500)
 
 
 def start(problem, seed=1, **options):
-    budget = Budget(Limits())
-    return Sgp(**options).initialise(problem, budget, Rng(seed)), budget
+    algorithm, budget = Sgp(**options), Budget(Limits())
+    return algorithm.initialise(problem, algorithm.first_population(problem, budget.limits), budget, Rng(seed)), budget
 
 
 def trees(population):

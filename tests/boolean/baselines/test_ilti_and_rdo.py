@@ -136,11 +136,16 @@ def test_ilti_worsens_its_way_out_of_a_local_optimum_without_cycling():
     assert len(set(trees)) > 15
 
 
+def rdo_population(problem, budget, seed, **options):
+    rdo = Rdo(**options)
+    return rdo.initialise(problem, rdo.first_population(problem, budget.limits), budget, Rng(seed))
+
+
 @pytest.mark.parametrize("inputs", [4, 9])
 def test_rdo_inserts_the_nearest_subtree_of_the_population_that_fits(inputs):
     problem = gomea.problem("majority", size=inputs)
     budget = Budget(Limits())
-    population = Rdo(population=10, tournament=2, height=3, max_height=3).initialise(problem, budget, Rng(2))
+    population = rdo_population(problem, budget, 2, population=10, tournament=2, height=3, max_height=3)
     parents = list(map(parse, programs(population)))
     library = {}
     for part in sorted((part for tree in parents for _, part in nodes(tree)), key=lambda part: len(naive.names(part))):
@@ -166,7 +171,7 @@ def test_rdo_inserts_the_nearest_subtree_of_the_population_that_fits(inputs):
 
 def test_rdo_reaches_the_height_limit_and_keeps_it():
     problem = gomea.problem("even-parity", size=6)
-    population = Rdo(population=50, height=3, max_height=6).initialise(problem, Budget(Limits()), Rng(1))
+    population = rdo_population(problem, Budget(Limits()), 1, population=50, height=3, max_height=6)
     heights = set()
     for _ in range(15):
         population.step()
