@@ -1,6 +1,7 @@
 """The problems and algorithms that have a name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
 from typing import Any, TypeVar
 
 from gomea.algorithms.eda.search import Ecgp, Pipe
@@ -8,20 +9,48 @@ from gomea.algorithms.gp_gomea.search import GpGomea
 from gomea.algorithms.grafting.search import Grafting
 from gomea.algorithms.sgp.search import Sgp, SgpIms
 from gomea.auto import Auto
-from gomea.boolean.catalogue import BOOLEAN
 from gomea.core.algorithm import Algorithm
 from gomea.core.domain import Domain
 from gomea.core.errors import unknown
 from gomea.core.problem import Problem, ProblemSource
 from gomea.problems.ku import Ku
 from gomea.problems.order import Order, Trap
-from gomea.regression.catalogue import REGRESSION
 
 T = TypeVar("T")
+Named = TypeVar("Named", bound=type[Problem | ProblemSource | Algorithm])
 
-_DOMAINS = (Domain((Order, Trap, Ku), (Auto, Grafting, GpGomea, Sgp, SgpIms, Pipe, Ecgp)), BOOLEAN, REGRESSION)
-PROBLEMS = {kind.name: kind for domain in _DOMAINS for kind in domain.problems}
-ALGORITHMS = {kind.name: kind for domain in _DOMAINS for kind in domain.algorithms}
+
+def _domains() -> Iterator[Domain]:
+    yield Domain((Order, Trap, Ku), (Auto, Grafting, GpGomea, Sgp, SgpIms, Pipe, Ecgp))
+    yield import_module("gomea.boolean.catalogue").BOOLEAN
+    yield Domain((import_module("gomea.boolean.circuits.problem").CircuitSource,))
+    yield import_module("gomea.regression.catalogue").REGRESSION
+
+
+class _ByName(Mapping[str, Named]):
+    """Imports a domain only when a name is in none before it, so that a batch starts sooner."""
+
+    def __init__(self, of_domain: Callable[[Domain], Iterable[Named]]) -> None:
+        self._of_domain = of_domain
+
+    def __getitem__(self, name: str) -> Named:
+        for kind in self._kinds():
+            if kind.name == name:
+                return kind
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (kind.name for kind in self._kinds())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _kinds(self) -> Iterator[Named]:
+        return (kind for domain in _domains() for kind in self._of_domain(domain))
+
+
+PROBLEMS = _ByName(lambda domain: domain.problems)
+ALGORITHMS = _ByName(lambda domain: domain.algorithms)
 
 
 def look_up(what: str, name: object, table: Mapping[str, T]) -> T:

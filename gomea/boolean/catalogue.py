@@ -4,12 +4,11 @@ from gomea.boolean.baselines.bdd import Bdd
 from gomea.boolean.baselines.ilti import Ilti
 from gomea.boolean.baselines.rdo import Rdo
 from gomea.boolean.benchmarks import Comparator, EvenParity, Majority, Multiplexer
-from gomea.boolean.circuits.problem import CircuitSource
 from gomea.boolean.formats.table_file import TableFile
 from gomea.boolean.guided.search import Guided
 from gomea.core.domain import Domain
 
 BOOLEAN = Domain(
-    problems=(EvenParity, Majority, Comparator, Multiplexer, TableFile, CircuitSource),
+    problems=(EvenParity, Majority, Comparator, Multiplexer, TableFile),
     algorithms=(Guided, Bdd, Ilti, Rdo),
 )

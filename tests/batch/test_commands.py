@@ -63,14 +63,15 @@ def test_a_batch_ends_with_a_summary_and_a_report(command, faulty, monkeypatch):
 
 
 def test_list_shows_every_option(command):
-    for name, kind in (catalogue.PROBLEMS | catalogue.ALGORITHMS).items():
+    for name, kind in [*catalogue.PROBLEMS.items(), *catalogue.ALGORITHMS.items()]:
         shown = command("list", name).out
         assert f'name = "{name}"' in shown and all(f"{item.name} " in shown for item in kind.options())
 
 
 def test_list_begins_with_one_screen_and_knows_the_two_groups(command):
     shown = command("list").out
-    assert shown.count("\n") < 35 and all(f"  {name} " in shown for name in catalogue.PROBLEMS | catalogue.ALGORITHMS)
+    assert shown.count("\n") < 35
+    assert all(f"  {name} " in shown for name in [*catalogue.PROBLEMS, *catalogue.ALGORITHMS])
     problems, algorithms = command("list", "problems").out, command("list", "algorithms").out
     assert 'name = "trap"' in problems and 'name = "sgp"' not in problems
     assert 'name = "sgp"' in algorithms and 'name = "trap"' not in algorithms
