@@ -1,5 +1,6 @@
 """The care-set guided search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import inf, nextafter
@@ -8,16 +9,18 @@ from typing import ClassVar
 from gomea.boolean.cases import count_ones
 from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import read, write
+from gomea.boolean.guided.parts import PART_INPUTS, Parts
 from gomea.boolean.guided.polynomial import polynomial
 from gomea.boolean.guided.recipes import recipes
 from gomea.boolean.guided.sweep import Sweeper
-from gomea.boolean.guided.working_set import CASES_PER_LITERAL, ProvenWorkingSet, WorkingSet
+from gomea.boolean.guided.working_set import CASES_PER_LITERAL, WORTHWHILE, ProvenWorkingSet, WorkingSet
 from gomea.boolean.problem import BooleanProblem, as_boolean
 from gomea.core.algorithm import TreeAlgorithm
 from gomea.core.budget import Budget
 from gomea.core.limits import Limits, StopReason
 from gomea.core.options import Flag, option
 from gomea.core.problem import Problem
+from gomea.core.program import Program
 from gomea.core.rng import Rng
 
 FIRST_CASES = 1024  # in the working set
@@ -29,6 +32,7 @@ SLOW = 0.2  # a sweep that fixes less than this share of the wrong cases raises 
 TIDY_EVERY = 4  # sweeps
 DRIFT = 0.3  # the temperature of the other sweeps
 CHECK_SPACING = 16  # between two checks on all cases, the search does this many times the work of one
+MOST_OUTPUT_BYTES = 1 << 25  # of all nodes on the working set; beyond the CPU's cache, a table is solved in parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +51,11 @@ class Guided(GuidedOptions):
         self.start_programs(as_boolean(problem, self.name))
 
     def revisions(self, problem: Problem, limits: Limits) -> dict[str, int]:
-        without_table = as_boolean(problem, self.name).specification is not None
-        return super().revisions(problem, limits) | ({"random cases": 2} if without_table else {})
+        boolean, revisions = as_boolean(problem, self.name), super().revisions(problem, limits)
+        if boolean.specification is not None:
+            return revisions | {"random cases": 3}
+        sampled = self.sampling and boolean.optimum >= WORTHWHILE * FIRST_CASES
+        return revisions | ({"sampling": 2} if sampled else {})
 
     def prepare(self, problem: Problem) -> None:
         if isinstance(problem, BooleanProblem):
@@ -61,8 +68,19 @@ class Guided(GuidedOptions):
 
 
 class GuidedSearch:
-    def __init__(self, settings: Guided, problem: BooleanProblem, budget: Budget, rng: Rng) -> None:
+    """Gives each formula that beats the last to `submit`, with its fitness; by default to the budget's."""
+
+    def __init__(
+        self,
+        settings: Guided,
+        problem: BooleanProblem,
+        budget: Budget,
+        rng: Rng,
+        submit: Callable[[Callable[[], Program], float], None] | None = None,
+    ) -> None:
         self._settings, self._problem, self._budget, self._rng = settings, problem, budget, rng
+        self._submit, self._optimum = submit or budget.submit, problem.optimum
+        self._parts: Parts | None = None
         self._graph = FormulaGraph(problem.size, problem.gates, problem.constants, budget)
         starts = [read(self._graph, program) for program in settings.start_programs(problem)]
         # On too few cases, most of a start would seem needless and be lost.
@@ -90,7 +108,16 @@ class GuidedSearch:
         return self._graph.cost(self._best)
 
     def step(self, most_work: float = inf) -> None:
-        """One sweep. Most only visit nodes that can fix a case; the rest tidy the whole formula."""
+        """One sweep, or one part of a table that has been split."""
+        if self._parts is None:
+            self._sweep(most_work)
+        else:
+            self._parts.solve_next()
+            self.fitness = max(self.fitness, self._optimum - self._parts.errors)
+            self._submit(self._parts.formula, self._optimum - self._parts.errors)
+
+    def _sweep(self, most_work: float) -> None:
+        """Most sweeps only visit nodes that can fix a case; the rest tidy the whole formula."""
         sweeper, errors = self._sweeper, self._sweeper.errors
         self._sweeps += 1
         tidy = self._sweeps % TIDY_EVERY == 0
@@ -114,19 +141,40 @@ class GuidedSearch:
         self._next_check = self._budget.work + CHECK_SPACING * (self._budget.work - began)
         if sweeper.errors:
             return
-        if isinstance(self._cases, ProvenWorkingSet) and self._cases.memorised:
-            self._start_over(self._cases)
+        if self.fitness == self._optimum:
+            return
+        if self._cases.memorised:
+            self._start_over()
+            return
+        self._cases.extend()
+        if self._should_split():
+            self._parts = Parts(self._problem, write(self._graph, self._best), self._solve_part, self._budget)
         else:
-            self._cases.extend()
             self._attach(sweeper.root)
 
-    def _start_over(self, cases: ProvenWorkingSet) -> None:
-        cases.start_over()
-        root = polynomial(self._graph, cases.cases, self._budget)
+    def _start_over(self) -> None:
+        self._cases.start_over()
+        root = polynomial(self._graph, self._cases.sample, self._budget)
         if root is None or not self._graph.fits(root):
             root = self._best
         self._graph.collect([root], [self._best])
         self._attach(root)
+        if self._cases.whole:
+            self._report()
+
+    def _should_split(self) -> bool:
+        """Choosing a part takes negation. A given start is never dropped, since it may be far better than parts."""
+        problem = self._problem
+        if problem.specification is not None or not problem.cases.complete or problem.size <= PART_INPUTS:
+            return False
+        outputs = self._graph.literals(self._sweeper.root) * self._cases.cases.care.nbytes
+        return outputs > MOST_OUTPUT_BYTES and self._graph.can_negate and not self._settings.start
+
+    def _solve_part(self, part: BooleanProblem) -> Program:
+        search = GuidedSearch(self._settings, part, self._budget, self._rng, submit=lambda *_: None)
+        while search.fitness < part.optimum:
+            search.step()
+        return write(search._graph, search._best)
 
     def _attach(self, root: int) -> None:
         self._graph.attach(self._cases.cases, self._rng)
@@ -140,10 +188,10 @@ class GuidedSearch:
         if errors is None:
             return
         # Past 2^53 cases a float cannot show a few errors, which must never pass for a solution.
-        fitness = min(self._budget.optimum - errors, nextafter(self._budget.optimum, 0) if errors else inf)
-        if errors and self._problem.specification is None and self._problem.cases.count > self._problem.optimum:
+        fitness = min(self._optimum - errors, nextafter(self._optimum, 0) if errors else inf)
+        if errors and self._problem.specification is None and self._problem.cases.count > self._optimum:
             # Where cases contradict each other, missing the majority's output gets the minority's cases right.
             fitness = self._problem.cases.count - count_ones(self._graph.mistakes(root, self._problem.cases))
         if fitness > self.fitness:
             self._best, self.fitness = root, fitness
-            self._budget.submit(partial(write, self._graph, root), fitness)
+            self._submit(partial(write, self._graph, root), fitness)

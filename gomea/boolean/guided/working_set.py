@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gomea.boolean.cases import Cases, Words, count_ones, output_of, pack, unpack
 from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import write
+from gomea.boolean.guided.polynomial import FITTED_CASES
 from gomea.boolean.proof import MOST_NODES, Mistakes, Proof
 from gomea.core.budget import Budget
 from gomea.core.program import Program
@@ -22,8 +23,9 @@ SCREENING_CASES = 1 << 16
 ONES_SHARES = (1 / 2, 1 / 4, 3 / 4, 1 / 8, 7 / 8, 1 / 16, 15 / 16, 1 / 32)  # of the inputs, in the cases of a restart
 MEMORISED = 1 / 4  # A formula that fits the working set but misses this share of other cases has learned it by heart.
 RESTART_GROWTH = 8
-MOST_RANDOM_CASES = 1 << 16  # With more, counterexamples teach faster than a restart.
 FIRST_DIAGRAM_NODES = 1 << 18
+NODE_WORK = 500  # of making a node of a diagram
+PATIENCE = 32  # A run does this many times the work of a failed proof before its diagrams get twice the room.
 MOST_PROVED_COUNTEREXAMPLES = 256  # at a time; they are slow to draw
 SURELY_SMALL = 16  # literals, whose diagram cannot be large
 
@@ -31,15 +33,17 @@ SURELY_SMALL = 16  # literals, whose diagram cannot be large
 class WorkingSet:
     """Some cases of a table without contradictions, or all of them once using fewer saves little."""
 
+    _most_random_cases = FITTED_CASES  # A table's exact counterexamples teach faster than any larger restart.
+
     def __init__(self, graph: FormulaGraph, rng: Rng, table: Cases, size: float) -> None:
         self._graph, self._table = graph, table
         self._wrong: Words = table.care
-        self._parts: list[Rows] = []
+        self._batches: list[Rows] = []
         self._size = size
         if not self.whole:
             self._generator = np.random.default_rng(rng.bits())
             # Half of the first cases are false and half true, however rare either is.
-            self._parts = [self._draw(side, int(size) // 2) for side in (table.target, table.target ^ table.care)]
+            self._batches = [self._draw(side, int(size) // 2) for side in (table.target, table.target ^ table.care)]
 
     @property
     def whole(self) -> bool:
@@ -47,10 +51,22 @@ class WorkingSet:
 
     @property
     def cases(self) -> Cases:
-        if self.whole:
-            return self._table
-        inputs, wanted = map(np.concatenate, zip(*self._parts, strict=True))
+        return self._table if self.whole else self.sample
+
+    @property
+    def sample(self) -> Cases:
+        """The cases that were drawn, random ones first."""
+        inputs, wanted = map(np.concatenate, zip(*self._batches, strict=True))
         return Cases(pack(inputs.T), pack(wanted), pack(np.ones_like(wanted)))
+
+    @property
+    def memorised(self) -> bool:
+        """Whether the formula that `errors` last saw is so poor on new cases that the search should start over."""
+        return count_ones(self._wrong) > MEMORISED * self._table.count and self._size < self._most_random_cases
+
+    def start_over(self) -> None:
+        """Replaces the cases by more random ones."""
+        self._batches, self._size = [self._draw(self._table.care, FITTED_CASES)], FITTED_CASES
 
     def errors(self, edge: int) -> int | None:
         """The cases that an edge gets wrong among all there are, or None if they are too many to count."""
@@ -59,8 +75,8 @@ class WorkingSet:
 
     def extend(self) -> None:
         """Adds some of the wrong cases that `errors` last found."""
-        self._parts.append(self._counterexamples(int(GROWTH * self._size)))
-        self._size += len(self._parts[-1][1])
+        self._batches.append(self._counterexamples(int(GROWTH * self._size)))
+        self._size += len(self._batches[-1][1])
 
     def _counterexamples(self, count: int) -> Rows:
         return self._draw(self._wrong, count)
@@ -81,6 +97,8 @@ class ProvenWorkingSet(WorkingSet):
     Other random cases screen a formula before a proof, because the decision diagram of a badly wrong one can be huge.
     """
 
+    _most_random_cases = 1 << 16  # With more, counterexamples teach faster than a restart.
+
     def __init__(
         self, graph: FormulaGraph, rng: Rng, budget: Budget, specification: Program, inputs: int, size: float
     ) -> None:
@@ -91,22 +109,17 @@ class ProvenWorkingSet(WorkingSet):
         self._mistakes: Mistakes | None = None
         self._table = self._random_cases(SCREENING_CASES)
         self._wrong = self._table.care
-        self._random, self._parts, self._size = self._random_cases(int(size)), [], size
+        self._random, self._batches, self._size = self._random_cases(int(size)), [], size
 
     @property
     def whole(self) -> bool:
         return False
 
     @property
-    def cases(self) -> Cases:
-        parts = [self._random, super().cases] if self._parts else [self._random]
+    def sample(self) -> Cases:
+        parts = [self._random, super().sample] if self._batches else [self._random]
         inputs, target, care = zip(*((part.inputs, part.target, part.care) for part in parts), strict=True)
         return Cases(np.hstack(inputs), np.hstack(target), np.hstack(care))
-
-    @property
-    def memorised(self) -> bool:
-        """Whether the formula that `errors` last saw is too poor on new cases to be worth mending."""
-        return count_ones(self._wrong) > MEMORISED * self._table.count and self._size < MOST_RANDOM_CASES
 
     def start_over(self) -> None:
         """Replaces the cases by many more random ones, most of them with far more zeros than ones or the reverse.
@@ -114,7 +127,7 @@ class ProvenWorkingSet(WorkingSet):
         Among those, a rule with many conditions applies often enough to stand out.
         """
         self._random = self._random_cases(RESTART_GROWTH * self._random.count, ONES_SHARES)
-        self._parts, self._size = [], self._random.count
+        self._batches, self._size = [], self._random.count
 
     def errors(self, edge: int) -> int | None:
         self._mistakes = None
@@ -123,10 +136,18 @@ class ProvenWorkingSet(WorkingSet):
         try:
             self._proof = self._proof or Proof(self._specification, self._inputs, self._most_nodes, self._budget)
             self._mistakes = self._proof.compare(write(self._graph, edge))
-        except MemoryError:  # By the next try the formula is tidier, and there is more room.
-            self._proof, self._most_nodes = None, min(2 * self._most_nodes, MOST_NODES)
+        except MemoryError:  # By the next try the formula is tidier, and there may be more room.
+            self._make_room()
             return None
         return self._mistakes.count
+
+    def _make_room(self) -> None:
+        """No limit can stop one operation on diagrams, so a formula's diagram may grow only with the run's work."""
+        self._budget.spend(NODE_WORK * self._most_nodes)
+        specification_fitted = self._proof is not None
+        if not specification_fitted or self._budget.work > PATIENCE * NODE_WORK * self._most_nodes:
+            self._most_nodes = min(2 * self._most_nodes, MOST_NODES)
+        self._proof = None
 
     def extend(self) -> None:
         super().extend()

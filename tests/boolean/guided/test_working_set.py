@@ -1,9 +1,10 @@
-"""Search without a table."""
+"""Search on a sample of a table, and without a table."""
 
 import numpy as np
 import pytest
 
 import gomea
+from gomea.boolean.cases import pack
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.netlist_files import write_netlist
 
@@ -31,6 +32,17 @@ def test_benchmarks_past_the_table_are_solved(name, size):
     assert (result.solved, result.fitness) == (True, 2**size)
     rows = (np.random.default_rng(1).random((600, size)) < np.linspace(0.02, 0.98, 600)[:, None]).astype(int)
     assert outputs(result.program, rows) == [MEANINGS[name, size](row) for row in rows.tolist()]
+
+
+@pytest.mark.parametrize("inputs", [14, 20])
+def test_a_table_that_the_sample_only_memorises_is_tried_as_a_polynomial(inputs):
+    bits = [(np.arange(2**inputs) >> index) & 1 for index in range(inputs)]
+    wanted = (sum(bits[2:]) + bits[0] * bits[1]) % 2
+    problem = gomea.TruthTable(data=gomea.Cases.of_every_pattern(inputs, pack(wanted)), gates="and,xor,not")
+    result = gomea.solve(problem, "guided", LIMITS)
+    assert result.solved
+    assert result.program.literals == inputs
+    assert np.array_equal(result.program.run(**{f"x{index}": row for index, row in enumerate(bits)}), wanted)
 
 
 def from_netlist(tmp_path, inputs, text, suffix=".aig"):
