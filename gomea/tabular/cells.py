@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,13 @@ from numpy.typing import NDArray
 from gomea.tabular import scanner
 
 Lines = NDArray[np.int64]
-MISSING_WORDS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none"})  # in lower case
+Selection = NDArray[np.bool_] | NDArray[np.intp] | slice  # of rows
+MISSING_WORDS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})  # in lower case
+
+# The bits of a number's mark, which says what its spelling shows.
+POINT, COMMA = 1, 2  # is its decimal mark
+AMBIGUOUS = 4  # as in 1.234 and 1,234, where that sign may set off thousands instead
+WITH_UNIT = 8
 
 
 def cell_text(cell: bytes) -> str:
@@ -27,22 +34,26 @@ class Cells:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
-    def empty(self) -> NDArray[np.bool_]:
-        """Per row and column, whether the cell holds nothing."""
-        return np.equal(self.bounds[..., 0], self.bounds[..., 1])
-
     def text(self, row: int, column: int) -> str:
         start, end = self.bounds[row, column]
         return cell_text(self.data[start:end])
 
-    def texts(self, column: int, rows: NDArray[np.bool_] | NDArray[np.intp] | slice = slice(None)) -> list[str]:
-        """A column's cells, without quotes and outer blanks. `rows` is a mask or indices."""
+    def texts(self, column: int, rows: Selection = slice(None)) -> list[str]:
+        """A column's cells, without quotes and outer blanks."""
         return [cell_text(self.data[start:end]) for start, end in self.bounds[rows, column].tolist()]
 
-    def numbers(self, decimal: str = ".") -> NDArray[np.float64]:
-        """Per row and column, the cell's value. It is NaN unless the cell is like 12, -0.5 or 1.5e-30."""
-        return scanner.numbers(self.data, self.bounds.reshape(-1, 2), ord(decimal)).reshape(self.bounds.shape[:2])
+    def distinct(self, column: int, rows: Selection = slice(None)) -> tuple[list[str], NDArray[np.int32]]:
+        """A column's different spellings as text, and per row an index of them. Two spellings may give one text."""
+        spellings, indices = scanner.distinct(self.data, np.ascontiguousarray(self.bounds[rows, column]))
+        return [*map(cell_text, spellings)], indices
+
+    def numerals(self) -> "Numerals":
+        """The cells as numbers, in spellings such as 1.5e3, 1,5, 1,234.5, 1 234,5, 45%, $12 and 3.2 kg."""
+        values, marks, units = scanner.numerals(self.data, self.bounds.reshape(-1, 2))
+        shape = self.bounds.shape[:2]
+        return Numerals(
+            values.reshape(shape), marks.reshape(shape), Cells(self.data, units.reshape(*shape, 2), self.lines)
+        )
 
     def codes(self, code_of: Callable[[str], int]) -> NDArray[np.uint8]:
         """Per row and column, `code_of` of the cell's text. It is asked once for each spelling."""
@@ -50,3 +61,11 @@ class Cells:
             return self.bits
         cached = cache(lambda cell: code_of(cell_text(cell)))
         return scanner.codes(self.data, self.bounds.reshape(-1, 2), cached).reshape(self.bounds.shape[:2])
+
+
+class Numerals(NamedTuple):
+    """Each field is per row and column."""
+
+    values: NDArray[np.float64]  # NaN where a cell is no number; an ambiguous sign counts as the decimal mark
+    marks: NDArray[np.uint8]
+    units: Cells  # the part of a number that is its unit

@@ -11,50 +11,74 @@ from numpy.typing import NDArray
 from gomea.core.errors import InputError
 from gomea.tabular import scanner
 from gomea.tabular.cells import Cells, Lines
-from gomea.tabular.header import Header, IsValue, find_header, is_number_or_missing
-from gomea.tabular.opening import LONGEST_ROW, malformed, pieces
+from gomea.tabular.header import Header, IsHeader, IsValue, expected_header, find_header, is_number_or_missing
+from gomea.tabular.opening import LONGEST_ROW, MOST_CHARACTERS, malformed, pieces
 
 MOST_ROWS = 10_000_000
 MOST_CELLS = 2**29
 MOST_SKIPPED = 2**26  # bytes of empty rows, comments and repeated headers
+_COLUMNS_PER_PIECE = 256  # a wider file is read in longer runs, or callers would do work per column for very few rows
 
 
 class DelimitedFile:
-    """Reads the header at once, and the rows as they are asked for. `is_value` tells a cell of data from a name.
+    """Reads the header at once, and the rows as they are asked for.
+
+    The header is found by how rows look, where `is_value` tells a cell of data from a name. A caller who knows which
+    names to expect gives `is_header` instead, and gets `NoHeader` if it accepts no row.
 
     >>> from io import StringIO
     >>> file = DelimitedFile(StringIO("Trial 4\\n\\nspeed;road\\n1,5;wet\\n2;dry\\n"))
     >>> file.header.names
     ('speed', 'road')
-    >>> [(cells.lines.tolist(), cells.numbers(",")[:, 0].tolist(), cells.texts(1)) for cells in file.rows()]
+    >>> [(cells.lines.tolist(), cells.numerals().values[:, 0].tolist(), cells.texts(1)) for cells in file.rows()]
     [([4, 5], [1.5, 2.0], ['wet', 'dry'])]
     """
 
-    def __init__(self, stream: TextIO, is_value: IsValue = is_number_or_missing) -> None:
-        rest = pieces(stream)
+    def __init__(
+        self,
+        stream: TextIO,
+        is_value: IsValue = is_number_or_missing,
+        *,
+        is_header: IsHeader | None = None,
+        most_characters: int = MOST_CHARACTERS,
+    ) -> None:
+        rest = pieces(stream, most_characters)
         start = "".join(islice(rest, 2))
-        self.header = find_header(start, is_value)
+        self.header = find_header(start, is_value) if is_header is None else expected_header(start, is_header)
         self._pieces = chain([start.split("\n", self.header.body_line - 1)[-1]], rest)
 
-    def rows(self, most_cells: int = MOST_CELLS) -> Iterator[Cells]:
-        """Runs of rows, each row with one cell per name of the header. A file past the limits is not read further."""
+    def rows(
+        self,
+        most_cells: int = MOST_CELLS,
+        *,
+        most_rows: int | None = None,
+        fewest_cells: int | None = None,
+        comments: bool = True,
+    ) -> Iterator[Cells]:
+        """Runs of rows, each row with one cell per name of the header. A file past the limits is not read further.
+
+        A short row is an error, unless it has `fewest_cells`: then it is filled up with empty cells. Without
+        `comments`, a line that starts with # is a row like any other.
+        """
         header, width = self.header, len(self.header.names)
         line, left_over, rows, skipped = header.body_line, b"", 0, 0
-        for piece in self._pieces:
-            data = left_over + piece.encode()
+        while joined := list(islice(self._pieces, 1 + width // _COLUMNS_PER_PIECE)):
+            data = left_over + "".join(joined).encode()
             if not left_over and (cells := _bit_cells(data, header, line)) is not None:
                 line, rows = line + len(cells), rows + len(cells)
-                check_rows(rows, width, most_cells)
+                check_rows(rows, width, most_cells, most_rows)
                 yield cells
                 continue
-            bounds, firsts, lines, kept, used = scanner.split(data, ord(header.separator), line, header.text.encode())
+            bounds, firsts, lines, kept, used = scanner.split(
+                data, ord(header.separator), line, header.text.encode(), comments
+            )
             line += data.count(b"\n", 0, used)
             left_over, rows, skipped = data[used:], rows + len(lines), skipped + used - kept
-            check_rows(rows, width, most_cells)
+            check_rows(rows, width, most_cells, most_rows)
             if skipped > MOST_SKIPPED:
                 raise malformed(line, f"empty rows and comments fill more than {MOST_SKIPPED:,} characters")
             if len(lines):
-                yield Cells(data, _rectangular(bounds, firsts, lines, width), lines)
+                yield Cells(data, _rectangular(bounds, firsts, lines, width, fewest_cells or width), lines)
             if len(left_over) > LONGEST_ROW:
                 break
         if left_over:
@@ -63,9 +87,9 @@ class DelimitedFile:
             raise InputError("the table has no rows")
 
 
-def check_rows(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    if rows > (most_rows := min(MOST_ROWS, most_cells // columns)):
-        raise InputError(f"there are too many rows; a table of {columns:,} columns may have {most_rows:,}")
+def check_rows(rows: int, columns: int, most_cells: int = MOST_CELLS, most_rows: int | None = None) -> None:
+    if rows > (allowed := min(most_rows or MOST_ROWS, most_cells // columns)):
+        raise InputError(f"there are too many rows; a table of {columns:,} columns may have {allowed:,}")
 
 
 def _bit_cells(data: bytes, header: Header, line: int) -> Cells | None:
@@ -87,15 +111,17 @@ def _alternate_bytes(power: int) -> NDArray[np.int32]:
     return np.arange(2 << power, dtype=np.int32)
 
 
-def _rectangular(bounds: NDArray[np.int32], firsts: Lines, lines: Lines, width: int) -> NDArray[np.int32]:
+def _rectangular(bounds: NDArray[np.int32], firsts: Lines, lines: Lines, width: int, fewest: int) -> NDArray[np.int32]:
     """The bounds by row and column. Cells beyond the header's last name must be empty, and are dropped."""
     lengths = np.diff(firsts)
     if (lengths == width).all():
         return bounds.reshape(-1, width, 2)
     filled_before = np.append(0, np.cumsum(bounds[:, 0] < bounds[:, 1]))
     overfull = filled_before[firsts[1:]] > filled_before[firsts[:-1] + lengths.clip(max=width)]
-    if (wrong := (lengths < width) | overfull).any():
+    if (wrong := (lengths < fewest) | overfull).any():
         row = wrong.argmax()
         cells = "1 cell" if lengths[row] == 1 else f"{lengths[row]} cells"
         raise malformed(lines[row], f"the row has {cells}, but the header has {width}")
-    return bounds.take(firsts[:-1, None] + np.arange(width), axis=0)
+    table = bounds.take(firsts[:-1, None] + np.arange(width), axis=0, mode="clip")
+    table[np.arange(width) >= lengths[:, None]] = bounds[0, 1]  # an empty cell
+    return table

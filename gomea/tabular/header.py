@@ -14,14 +14,19 @@ from gomea.tabular.opening import malformed
 MOST_COLUMNS = 2**16
 BARS = ("|", "||")  # cells that only draw a line between two columns
 IsValue = Callable[[str], bool]
+IsHeader = Callable[[Sequence[str]], bool]
 _SAMPLE_ROWS, _SAMPLE_CELLS = 100, 2**15  # the header is sought in this much of the file, and in ten rows at least
 _RULER = re.compile(r"[-~=_+:|]*[-~=_]{3}[-~=_+:|]*")
+
+
+class NoHeader(InputError):
+    """No row near the start of a file has the names that were expected."""
 
 
 @dataclass(frozen=True)
 class Header:
     separator: str  # a blank stands for any run of blanks and tabs
-    names: tuple[str, ...]  # per column; "" for one without a name, which may hold row labels or nothing
+    names: tuple[str, ...]  # per column; they may repeat, and "" is a column without a name
     line: int  # of the names; if there are none, of the first row
     body_line: int  # the line on which the rows start
     text: str = ""  # the header as it was written
@@ -66,7 +71,7 @@ def find_header(start: str, is_value: IsValue) -> Header:
         text = "\n".join(lines[header.line - 1 : after - 1]).rstrip("\n")
         labels = [""] if _lacks_label_name(header, below, is_value) else []
         used = min(header.length, max((len(row.cells) for row in below), default=0))
-        names = distinct_names(header.line, labels + header.cells + [""] * (used - len(labels + header.cells)))
+        names = _names(labels + header.cells + [""] * (used - len(labels + header.cells)))
         return Header(separator, names, header.line, body_line, text)
     if first == len(body):
         raise InputError("there is no header with a name for each column")
@@ -75,8 +80,19 @@ def find_header(start: str, is_value: IsValue) -> Header:
         for text, between in ((comment[1:], separator), (comment[1:], ","), (f'"#"{comment[1:]}', separator)):
             for row in _rows(f"{text}\n", between):
                 if len(row.cells) == width:
-                    return Header(separator, distinct_names(line - 1, row.cells), line - 1, line)
+                    return Header(separator, _names(row.cells), line - 1, line)
     return Header(separator, ("",) * width, line, line, named=False)
+
+
+def expected_header(start: str, is_header: IsHeader) -> Header:
+    """The first row that `is_header` accepts, from the start of a file."""
+    for separator in ",;\t|":
+        for row in _rows(start, separator):
+            if is_header(row.cells):
+                body_line = row.line + 1 + sum(cell.count("\n") for cell in row.cells)
+                text = "\n".join(start.split("\n", body_line - 1)[row.line - 1 : -1])
+                return Header(separator, _names(row.cells), row.line, body_line, text)
+    raise NoHeader("there is no header with the names that are needed")
 
 
 def positions(wanted: Sequence[str], names: Sequence[str], kind: str) -> list[int]:
@@ -166,8 +182,13 @@ def _lacks_label_name(header: _Row, below: list[_Row], is_value: IsValue) -> boo
     return longer and (counted or all(row.quoted for row in below) or not any(map(is_value, labels)))
 
 
+def _names(cells: Sequence[str]) -> tuple[str, ...]:
+    return tuple(" ".join(cell.split()) for cell in cells)
+
+
 def distinct_names(line: int, cells: Sequence[str]) -> tuple[str, ...]:
-    names = tuple(" ".join(cell.split()) for cell in cells)
+    """The names of a header on `line`, for a caller who cannot take one twice."""
+    names = _names(cells)
     for name, count in Counter(names).items():
         if count > 1 and name not in ("", *BARS):
             raise malformed(line, f"the header has {name[:40]!r} twice; give each column a name of its own")

@@ -3,19 +3,18 @@
 A cell is given by its bounds: the offset of its first byte, and the offset after its last.
 """
 
-from cpython.conversion cimport PyOS_string_to_double
-from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memchr, memcpy, memset, strncmp
+from libc.string cimport memchr, memcmp, memset, strncmp
+
+from gomea.tabular.numerals cimport EXACT_POWER, Numeral, Place, read_numeral
 
 import numpy as np
 
 cdef enum:
-    LONGEST_NUMBER = 63  # bytes
-    EXACT_DIGITS = 15  # a double holds every integer of this many digits
     CACHE_BITS = 10
 
-cdef double[EXACT_DIGITS + 1] POWERS = [float(10**<object>power) for power in range(EXACT_DIGITS + 1)]
+cdef uint64_t MIXER = 0x9E3779B97F4A7C15ULL  # multiplying by it spreads a key over the high bits
+cdef double[EXACT_POWER + 1] POWERS = [float(10**<object>power) for power in range(EXACT_POWER + 1)]
 
 
 cdef inline bint is_blank(char character, char separator) noexcept:
@@ -30,12 +29,13 @@ cdef inline const char* closing_quote(const char* opening, const char* end) noex
     return found
 
 
-def split(bytes data, char separator, int64_t line, bytes header=b""):
+def split(bytes data, char separator, int64_t line, bytes header=b"", bint comments=True):
     """The rows of UTF-8 text that ends with a line break and starts on `line`.
 
     Returns the bounds of all cells, the index of each row's first cell (and last, the number of cells), each row's
     line, the number of bytes in those rows, and the number of bytes used: a last row with an open quote is left over.
-    Empty rows, comments and repeats of the text `header` are passed over. A blank separator stands for any run of them.
+    Empty rows, repeats of the text `header` and, with `comments`, lines that start with # are passed over. A blank
+    separator stands for any run of blanks.
     """
     cdef Py_ssize_t size = len(data), most_rows = data.count(b"\n"), header_size = len(header)
     all_bounds = np.empty((size, 2), np.int32)
@@ -55,7 +55,7 @@ def split(bytes data, char separator, int64_t line, bytes header=b""):
         if row[0] == c'\xef' and row[1] == c'\xbb' and row[2] == c'\xbf':  # files joined end to end repeat the BOM
             row += 3
         at, filled, lines[rows] = row, 0, line
-        if row[0] == c'#' and row[1] == c' ':
+        if comments and row[0] == c'#' and row[1] == c' ':
             at = <const char*>memchr(row, c'\n', text + size - row)
         while True:
             while is_blank(at[0], separator):
@@ -86,7 +86,7 @@ def split(bytes data, char separator, int64_t line, bytes header=b""):
         # A row that starts with a spreadsheet's error, such as #N/A, has more cells than a comment.
         if (
             filled == 0
-            or (filled == 1 and row[0] == c'#' and cells == firsts[rows] + 1)
+            or (comments and filled == 1 and row[0] == c'#' and cells == firsts[rows] + 1)
             or (at - row == header_size and strncmp(row, repeated, header_size) == 0)
         ):
             cells = firsts[rows]
@@ -98,52 +98,46 @@ def split(bytes data, char separator, int64_t line, bytes header=b""):
     return all_bounds[:cells], all_firsts[: rows + 1], all_lines[:rows], kept, size
 
 
-cdef inline bint is_digit(char character) noexcept:
-    return c'0' <= character <= c'9'
-
-
-cdef double parse_number(const char* cell, Py_ssize_t size, char decimal) except? -1:
-    """The nearest double, as `float` gives it, or NaN if the cell is not a decimal number."""
-    cdef char[LONGEST_NUMBER + 1] copy
-    cdef Py_ssize_t at = 0, digits = 0, mark = -1, power = 0
-    cdef uint64_t whole = 0
-    cdef char* parsed
-    cdef double value
-    if not 0 < size <= LONGEST_NUMBER:
-        return NAN
-    at = cell[0] == c'-' or cell[0] == c'+'
-    while at < size:
-        if is_digit(cell[at]):
-            whole = 10 * whole + (cell[at] - c'0')
-            digits += 1
-            power += mark >= 0
-        elif cell[at] == decimal and mark < 0:
-            mark = at
-        else:
-            break
-        at += 1
-    if digits == 0 or (at < size and cell[at] != c'e' and cell[at] != c'E'):
-        return NAN
-    if at == size and digits <= EXACT_DIGITS:  # both operands are exact, so the one division rounds correctly
-        value = whole / POWERS[power]
-        return -value if cell[0] == c'-' else value
-    memcpy(copy, cell, size)
-    copy[size] = 0
-    if mark >= 0:
-        copy[mark] = c'.'
-    value = PyOS_string_to_double(copy, &parsed, NULL)
-    return value if parsed == &copy[size] else NAN
-
-
-def numbers(bytes data, const int32_t[:, ::1] bounds, char decimal):
-    """Each cell's value, with `decimal` as the decimal mark. NaN stands for any other cell."""
-    result = np.empty(len(bounds))
-    cdef double[::1] values = result
-    cdef const char* text = data
+def numerals(bytes data, const int32_t[:, ::1] bounds):
+    """Each cell's value, its mark, and the bounds of its unit."""
+    results = np.empty(len(bounds)), np.empty(len(bounds), np.uint8), np.empty((len(bounds), 2), np.int32)
+    cdef double[::1] values = results[0]
+    cdef uint8_t[::1] marks = results[1]
+    cdef int32_t[:, ::1] units = results[2]
+    cdef Place text = data
+    cdef Numeral found
     cdef Py_ssize_t cell
     for cell in range(bounds.shape[0]):
-        values[cell] = parse_number(text + bounds[cell, 0], bounds[cell, 1] - bounds[cell, 0], decimal)
-    return result
+        found = read_numeral(text + bounds[cell, 0], text + bounds[cell, 1], POWERS)
+        values[cell], marks[cell] = found.value, found.mark
+        units[cell, 0], units[cell, 1] = found.unit - text, found.unit_end - text
+    return results
+
+
+def distinct(bytes data, const int32_t[:, ::1] bounds):
+    """The different cells in the order of their first use, and for each cell its index among them."""
+    result, cells = np.empty(len(bounds), np.int32), []
+    cdef int bits = len(bounds).bit_length() + 1
+    cdef int32_t[::1] indices = result, table = np.full(1 << bits, -1, np.int32)  # of first uses, by hash
+    cdef const char* text = data
+    cdef Py_ssize_t cell, start, size, at, slot, first
+    cdef uint64_t key
+    for cell in range(bounds.shape[0]):
+        start, size, key = bounds[cell, 0], bounds[cell, 1] - bounds[cell, 0], 0
+        for at in range(start, start + size):
+            key = (key + text[at] + 1) * MIXER
+        slot = ((key ^ (key >> 32)) * MIXER) >> (64 - bits)
+        while True:
+            first = table[slot]
+            if first < 0:
+                table[slot], indices[cell] = cell, len(cells)
+                cells.append(text[start : start + size])
+                break
+            if bounds[first, 1] - bounds[first, 0] == size and memcmp(text + bounds[first, 0], text + start, size) == 0:
+                indices[cell] = indices[first]
+                break
+            slot = (slot + 1) & (table.shape[0] - 1)
+    return cells, result
 
 
 def codes(bytes data, const int32_t[:, ::1] bounds, code_of):
@@ -163,7 +157,7 @@ def codes(bytes data, const int32_t[:, ::1] bounds, code_of):
         key = 1  # the leading 1 marks the length, and keeps every key from being 0
         for at in range(bounds[cell, 0], bounds[cell, 1]):
             key = (key << 8) | text[at]
-        slot = (key * 0x9E3779B97F4A7C15ULL) >> (64 - CACHE_BITS)
+        slot = (key * MIXER) >> (64 - CACHE_BITS)
         if keys[slot] != key:
             keys[slot], answers[slot] = key, code_of(data[bounds[cell, 0] : bounds[cell, 1]])
         found[cell] = answers[slot]

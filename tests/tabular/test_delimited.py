@@ -8,8 +8,9 @@ import pytest
 
 from gomea import InputError
 from gomea.tabular import delimited, opening
+from gomea.tabular.cells import AMBIGUOUS, COMMA, POINT, WITH_UNIT
 from gomea.tabular.delimited import DelimitedFile
-from gomea.tabular.header import positions
+from gomea.tabular.header import NoHeader, positions
 from gomea.tabular.opening import format_suffix, open_text
 
 CLEAN = "speed,mass,road\n1.5,20,wet\n2,-3e2,dry\n4,5,wet\n"
@@ -92,10 +93,61 @@ def test_numbers_are_those_of_float(decimal):
     values = [rng.uniform(-1, 1) * 10.0 ** rng.randint(-9, 9) for _ in range(3000)]
     good = [f"{value:.{rng.randrange(19)}{rng.choice('fgeE')}}" for value in values] + ["+.5", "5.", "1e-320", "-0"]
     bad = ["", "-", ".", "e5", "1e", "1e+", "1.2.3", "1_000", "inf", "0x10", "1 2", "12kg", "2027-01-02", "1" * 99]
+    bad += [
+        "1.234.56",
+        "1234 567",
+        "0 123",
+        "1 234'567",
+        "1.234 567",
+        "$",
+        "$5%",
+        "1 kg m",
+        "5 €€ €",
+        "--1",
+        "3rd",
+        "é",
+    ]
     text = "a;b\n" + "".join(f"0;{cell.replace('.', decimal)}\n" for cell in good + bad)
     (cells,) = DelimitedFile(io.StringIO(text)).rows()
-    np.testing.assert_array_equal(cells.numbers(decimal)[:, 1], [*map(float, good), *[np.nan] * len(bad)])
-    assert np.flatnonzero(cells.empty[:, 1]).tolist() == [len(good)]
+    np.testing.assert_array_equal(cells.numerals().values[:, 1], [*map(float, good), *[np.nan] * len(bad)])
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "mark", "unit"),
+    [
+        ("1234", 1234, 0, ""),
+        ("1.234", 1.234, POINT | AMBIGUOUS, ""),
+        ("-1,234", -1.234, COMMA | AMBIGUOUS, ""),
+        ("0,234", 0.234, COMMA, ""),
+        ("1234.567", 1234.567, POINT, ""),
+        ("1.234D2", 123.4, POINT, ""),
+        ("1,234,567", 1234567, POINT, ""),
+        ("12,34,567.5", 1234567.5, POINT, ""),
+        ("1.234,567", 1234.567, COMMA, ""),
+        ("\u22121\u202f234\u00a0567,5", -1234567.5, COMMA, ""),
+        ("1\u2019234", 1234, 0, ""),
+        ('" 7 "', 7, 0, ""),
+        ("45%", 45, WITH_UNIT, "%"),
+        ("-£ 1,200.50", -1200.5, POINT | WITH_UNIT, "£"),
+        ("$-3", -3, WITH_UNIT, "$"),
+        ("3,2 µg/m³", 3.2, COMMA | WITH_UNIT, "µg/m³"),
+        ("1e3 eV", 1000, WITH_UNIT, "eV"),
+    ],
+)
+def test_numbers_as_people_write_them(cell, value, mark, unit):
+    (cells,) = DelimitedFile(io.StringIO(f"a;b\n1;{cell}\n2;3\n")).rows()
+    values, marks, units = cells.numerals()
+    assert (values[0, 1], marks[0, 1], units.text(0, 1)) == (value, mark, unit)
+
+
+def test_a_header_of_known_names_with_short_rows_and_no_comments():
+    text = 'a,b\n1,2\nmass;"road\nstate";more\n# 1;wet\n2;dry;x\n'
+    file = DelimitedFile(io.StringIO(text), is_header=lambda cells: "mass" in cells)
+    (cells,) = file.rows(fewest_cells=2, comments=False)
+    assert (file.header.names, cells.lines.tolist()) == (("mass", "road state", "more"), [5, 6])
+    assert [*map(cells.texts, range(3))] == [["# 1", "2"], ["wet", "dry"], ["", "x"]]
+    with pytest.raises(NoHeader):
+        DelimitedFile(io.StringIO(text), is_header=lambda cells: "speed" in cells)
 
 
 @pytest.mark.parametrize("separator", ",\t ")
@@ -110,11 +162,13 @@ def test_rows_of_bits_read_as_any_others(monkeypatch, separator):
         assert codes.tolist() == [list(map(code_of, row)) for row in rows]
 
 
-def test_codes_are_those_of_each_text():
+def test_codes_and_distinct_texts_are_those_of_each_cell():
     rng = random.Random(1)
     words = ["".join(rng.choices("abc\0", k=rng.randrange(12))) for _ in range(5000)]
     (cells,) = DelimitedFile(io.StringIO("n,word\n" + "".join(f"1,{word}\n" for word in words))).rows()
     assert cells.codes(lambda text: hash(text) % 256)[:, 1].tolist() == [hash(word) % 256 for word in words]
+    texts, indices = cells.distinct(1)
+    assert (texts, [texts[index] for index in indices]) == ([*dict.fromkeys(words)], words)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +177,6 @@ def test_codes_are_those_of_each_text():
         ("", "no rows"),
         ("a,b\n", "no rows"),
         ("a\n1\n", "only one column"),
-        ("a,a\n1,2\n", "line 1: the header has 'a' twice"),
         (CLEAN + "1,2\n", "line 5: the row has 2 cells, but the header has 3"),
         (CLEAN + "1,2,3,,4\n", "line 5: the row has 5 cells"),
         (CLEAN + '1,2,"wet\n3,4,dry\n', "line 5: a quote is left open"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from numpy.typing import NDArray
 
 from gomea.core.command import counted
 from gomea.core.errors import InputError, within
-from gomea.regression.data.columns import MOST_CELLS, Column, Columns, read_columns
+from gomea.regression.data.columns import Column
 from gomea.regression.data.inputs import Input, Rows, checked_numbers, encoded, inputs_of
+from gomea.regression.data.reading import MOST_CELLS, File, read_columns
 from gomea.regression.data.targets import classes_of, target_values, weight_values
 from gomea.regression.models.model import Floats
 from gomea.tabular.cells import Lines
@@ -19,7 +19,6 @@ from gomea.tabular.header import positions
 
 FEWEST_ROWS = 3
 _MOST_DROPPED = 0.2  # the share of rows that missing inputs may cost; past it, the cells are filled
-File = str | PathLike[str]
 
 
 class Observations(NamedTuple):
@@ -64,21 +63,20 @@ def read_dataset(
 
     Rows for testing are a random `holdout` share or the file `test`. They have no say in what becomes an input.
     """
-    columns = read_columns(file, decimal)
-    notes = list(columns.notes)
+    columns, lines, notes = read_columns(file, decimal)
     with within(file):
-        target_column, weight_column, others = _roles(columns.items, target, weights, ignore)
+        target_column, weight_column, others = _roles(columns, target, weights, ignore)
         classes = classes_of(target_column, task)
-        outcomes = _Outcomes.of(target_column, weight_column, classes, columns.lines, notes)
-        if (valued := np.count_nonzero(~np.isnan(outcomes.target))) < min(FEWEST_ROWS, len(columns.lines)):
+        outcomes = _Outcomes.of(target_column, weight_column, classes, lines, notes)
+        if (valued := np.count_nonzero(~np.isnan(outcomes.target))) < min(FEWEST_ROWS, len(lines)):
             scarce = f"{target_column.name!r} has {counted(int(valued), 'value')}"
             raise InputError(f"the target {scarce}; name another column with --target")
         training, held_out = _split(outcomes.rows, holdout, seed)
         _check_rows(len(training), notes)
-        inputs = [item for column in others for item in inputs_of(column, training, columns.lines, notes)]
+        inputs = [item for column in others for item in inputs_of(column, training, lines, notes)]
         if not inputs:
             raise InputError("; ".join(["no column is left as an input", *notes]))
-        if len(inputs) * len(columns.lines) > MOST_CELLS:
+        if len(inputs) * len(lines) > MOST_CELLS:
             raise InputError(f"with an input per category there are over {MOST_CELLS:,} cells; --ignore some text")
         named = {column.name: column for column in others}
         inputs = _with_fills(inputs, named, training, notes)
@@ -200,8 +198,8 @@ def _note_left_out(lines: Lines, noun: str, lack: str, notes: list[str]) -> None
 
 def _with_test_file(dataset: Dataset, file: File, weights: Column | None, decimal: str | None) -> Dataset:
     """Its columns may come in any order. If it has no column of weights, its rows count alike."""
-    columns: Columns = read_columns(file, decimal)
-    notes, present = list(columns.notes), {column.name: column for column in columns.items}
+    columns, lines, notes = read_columns(file, decimal)
+    present = {column.name: column for column in columns}
     with within(file):
         for item in (*dataset.inputs, dataset.target):
             if item.column not in present:
@@ -209,8 +207,8 @@ def _with_test_file(dataset: Dataset, file: File, weights: Column | None, decima
             if present[item.column].unit not in ("", item.unit) and item.unit:
                 raise InputError(f"{item.column} is in {present[item.column].unit} here, but was in {item.unit}")
             if item.category is None and item is not dataset.target:
-                checked_numbers(present[item.column], columns.lines)
+                checked_numbers(present[item.column], lines)
         weights = weights and present.get(weights.name)
-        outcomes = _Outcomes.of(present[dataset.target.column], weights, dataset.classes, columns.lines, notes)
+        outcomes = _Outcomes.of(present[dataset.target.column], weights, dataset.classes, lines, notes)
         tested = outcomes.observations(dataset.inputs, present, outcomes.rows, "row", notes)
     return replace(dataset, test=tested, notes=(*dataset.notes, *(f"in {file}, {note}" for note in notes)))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gomea.core.errors import InputError
-from gomea.regression.data import columns
+from gomea.regression.data import reading
 from gomea.regression.data.dataset import read_dataset
 
 ROWS = [[1.5, 1200, -3.75], [2.25, 15000, 7.125], [0.5, 980, 11.5], [4, 1234567, 0.25]]
@@ -75,6 +75,12 @@ def test_units_come_from_the_header_the_row_below_it_or_the_cells(read):
     assert [item.title for item in (*dataset.inputs, dataset.target)] == [
         "b (kg)", "c (%)", "x[1]", "x[2]", "y (s)", "a (m)"
     ]  # fmt: skip
+
+
+def test_a_repeated_name_gets_a_number(read):
+    dataset = read("a,sd (m),b,sd (m),a,a_2,y\n1,2,3,4,5,6,7\n2,3,4,5,6,7,8\n4,4,5,6,7,9,9\n", ignore=["a_3"])
+    assert [item.title for item in dataset.inputs] == ["a", "sd (m)", "b", "sd_2 (m)", "a_2"]
+    assert dataset.notes[0] == "column 4 is named sd (m) like an earlier one, and is called sd_2 (m) here"
 
 
 def test_an_ambiguous_number_is_not_guessed(read):
@@ -184,6 +190,7 @@ def test_a_target_of_text_or_of_zeros_and_ones_is_classes(read, cells, task, cla
         ("a,y\n1,0\n2,1e-190\n3,2e-190\n", {}, "the largest number in column 'y' is of size 2e-190"),
         ("a,y,remark\n1,2,\n2,4,windy\n3,6,\n", {"task": None}, "the target 'remark' has 1 value; name another column"),
         (CLEAN.replace("980", "98%"), {}, "column 'b' has the unit '%' on only some"),
+        ("a,y\n1 kg,1\n2 kg,2\n3 g,3\n", {}, "line 4: '3 g' in column 'a' is no number"),
         (CLEAN, {"target": "yy"}, "unknown column 'yy' (did you mean 'y'?)"),
         (CLEAN, {"target": "y", "ignore": ["y"]}, "the target must be one column, which is not ignored"),
         (CLEAN, {"ignore": ["a", "b"]}, "no column is left as an input"),
@@ -206,6 +213,6 @@ def test_bad_input_gets_one_message_that_names_the_cause(read, text, options, me
 
 @pytest.mark.parametrize(("limit", "message"), [("MOST_COLUMNS", "3 columns are too many"), ("MOST_CELLS", "too many")])
 def test_data_past_the_limits_is_refused(read, monkeypatch, limit, message):
-    monkeypatch.setattr(columns, limit, 2)
+    monkeypatch.setattr(reading, limit, 2)
     with pytest.raises(InputError, match=message):
         read(CLEAN)

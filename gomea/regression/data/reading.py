@@ -1,0 +1,188 @@
+"""Reads a delimited file into columns: finds their names and units, and settles what 1.234 and 1,234 mean."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomea.core.errors import InputError
+from gomea.regression.data.columns import MOST_TEXTS, NO_TEXT, OTHER, Column, folded, is_gap
+from gomea.regression.models.model import Floats
+from gomea.tabular.cells import AMBIGUOUS, COMMA, POINT, WITH_UNIT, Cells, Lines, Numerals
+from gomea.tabular.delimited import DelimitedFile
+from gomea.tabular.opening import open_text
+
+MOST_COLUMNS = 5_000
+MOST_CELLS = 100_000_000
+File = str | PathLike[str]
+
+_DECIMAL_MARKS = {"point": POINT, "comma": COMMA}
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max):?", re.IGNORECASE)
+_UNIT_IN_NAME = re.compile(r"(.+?)(?: \((.+)\)| ?\[(.+)\])")
+
+
+class FileColumns(NamedTuple):
+    columns: list[Column]
+    lines: Lines  # per row, where the file has it
+    notes: list[str]
+
+
+def read_columns(file: File, decimal: str | None = None) -> FileColumns:
+    """`decimal` is "point" or "comma". It says what 1.234 and 1,234 mean; otherwise the other cells tell."""
+    with open_text(file) as stream:
+        delimited = DelimitedFile(stream)
+        header, width = delimited.header, len(delimited.header.names)
+        if width > MOST_COLUMNS:
+            raise InputError(f"{width:,} columns are too many; data may have {MOST_COLUMNS:,}")
+        notes: list[str] = []
+        headers = list(_numbered_repeats(header.names, notes))
+        if not header.named:
+            headers = [*(f"x{column}" for column in range(width - 1)), "y"]
+            notes.append("there is no header, so the columns are named x0, x1, ... and y")
+        growing, line_bytes = [_GrowingColumn() for _ in range(width)], bytearray()
+        for at, cells in enumerate(delimited.rows(MOST_CELLS)):
+            if not at and _starts_with_units(cells):
+                notes.append(f"line {cells.lines[0]} is taken for the units of the columns")
+                for place, column in enumerate(growing):
+                    column.stated_unit = cells.text(0, place).strip("()[]")
+                cells = Cells(cells.data, cells.bounds[1:], cells.lines[1:])
+            numerals = cells.numerals()
+            for place, column in enumerate(growing):
+                column.add(cells, numerals, place)
+            line_bytes += cells.lines.tobytes()
+
+    lines, rows = np.frombuffer(line_bytes, np.int64), _rows_before_summaries(growing[0])
+    if rows < len(lines):
+        notes.append(f"the summary from line {lines[rows]} on is left out")
+    shown = [column.shown_mark() for column in growing]
+    shown_in_file = int(np.bitwise_or.reduce(shown))
+    columns = []
+    for column, mark, whole, (name, unit) in zip(growing, shown, headers, _names_and_units(headers), strict=True):
+        numbers, marks = np.frombuffer(column.values)[:rows], np.frombuffer(column.marks, np.uint8)[:rows]
+        mark = _DECIMAL_MARKS.get(decimal or "") or mark or shown_in_file
+        fault, note = _set_off_thousands(numbers, marks, mark, header.separator, lines)
+        notes += [f"in {name}, {note}"] if note else []
+        if column.cell_unit and (np.abs(numbers[(marks & WITH_UNIT) == 0]) > 0).any():
+            fault = f"has the unit {column.cell_unit!r} on only some of its numbers"
+        unit = unit or column.stated_unit or column.cell_unit
+        columns.append(Column(whole, name, unit, numbers, column.codes()[:rows], tuple(column.texts), fault))
+    return FileColumns(columns, lines[:rows], notes)
+
+
+@dataclass
+class _GrowingColumn:
+    """A column as far as it is read. Byte arrays hold it because those grow in place, where arrays would be copied."""
+
+    values: bytearray = field(default_factory=bytearray)
+    marks: bytearray = field(default_factory=bytearray)
+    stated_unit: str = ""  # in a row below the header
+    cell_unit: str = ""  # of the first cell that has one; a cell with another unit counts as text
+    texts: list[str] = field(default_factory=list)  # each as it was first spelt
+    _known: dict[str, int] = field(default_factory=dict)  # the index of a text, by its spelling and its folded form
+    _coded_runs: list[tuple[int, NDArray[np.int16]]] = field(default_factory=list)  # with the first row of each
+
+    def add(self, cells: Cells, numerals: Numerals, place: int) -> None:
+        """Appends the column at `place` of a run of rows."""
+        values, marks = numerals.values[:, place].copy(), numerals.marks[:, place].copy()
+        if marks.max() >= WITH_UNIT:
+            rows = np.flatnonzero(marks & WITH_UNIT)
+            units, indices = numerals.units.distinct(place, rows)
+            self.cell_unit = self.cell_unit or units[0]
+            strays = rows[np.array([unit != self.cell_unit for unit in units])[indices]]
+            values[strays], marks[strays] = np.nan, 0
+        if (unread := np.isnan(values)).any():
+            codes = np.full(len(cells), NO_TEXT, np.int16)
+            if len(self.texts) < MOST_TEXTS:
+                texts, indices = cells.distinct(place, unread)
+                codes[unread] = np.array([*map(self._code, texts)])[indices]
+            else:  # Such a column cannot be used, so its texts need no reading.
+                codes[unread & (cells.bounds[:, place, 0] < cells.bounds[:, place, 1])] = OTHER
+            self._coded_runs.append((len(self.marks), codes))
+        self.values += values.data
+        self.marks += marks.data
+
+    def _code(self, text: str) -> int:
+        if text and text not in self._known and len(self.texts) < MOST_TEXTS:
+            self._known[text] = self._known.setdefault(folded(text), len(self.texts))
+            if self._known[text] == len(self.texts):
+                self.texts.append(text)
+        return self._known.get(text, OTHER if text else NO_TEXT)
+
+    def codes(self) -> NDArray[np.int16]:
+        if not self._coded_runs:
+            return np.broadcast_to(np.int16(NO_TEXT), len(self.marks))
+        codes = np.full(len(self.marks), NO_TEXT, np.int16)
+        for first, run in self._coded_runs:
+            codes[first : first + len(run)] = run
+        return codes
+
+    def shown_mark(self) -> int:
+        """The decimal marks that its cells show beyond doubt: POINT, COMMA, both or 0."""
+        return sum(mark for mark in (POINT, COMMA) if mark in self.marks or mark | WITH_UNIT in self.marks)
+
+
+def _numbered_repeats(headers: Sequence[str], notes: list[str]) -> Iterator[str]:
+    """A second column `error (mm)` becomes `error_2 (mm)`."""
+    taken, uses = set(headers), Counter[str]()
+    for place, header in enumerate(headers, 1):
+        uses[header] += 1
+        renamed = header
+        if header and uses[header] > 1:
+            name = match[1] if (match := _UNIT_IN_NAME.fullmatch(header)) else header
+            while (renamed := f"{name}_{uses[header]}{header[len(name) :]}") in taken:
+                uses[header] += 1
+            notes.append(f"column {place} is named {header} like an earlier one, and is called {renamed} here")
+        yield renamed
+
+
+def _names_and_units(headers: Sequence[str]) -> list[tuple[str, str]]:
+    """`speed (m/s)` is speed, in m/s. Headers that differ only in their brackets, as x[1] and x[2] do, stay whole."""
+    matches = map(_UNIT_IN_NAME.fullmatch, headers)
+    split = [(m[1], m[2] or m[3]) if m else (header, "") for header, m in zip(headers, matches, strict=True)]
+    counts = Counter(name for name, _ in split)
+    return [pair if counts[pair[0]] == 1 else (header, "") for header, pair in zip(headers, split, strict=True)]
+
+
+def _starts_with_units(cells: Cells) -> bool:
+    """Whether the first row has no number, and has text above a column of numbers."""
+    numeric = ~np.isnan(cells.numerals().values)
+    if len(cells) < 2 or numeric[0].any():
+        return False
+    mostly_numeric = np.flatnonzero(2 * numeric.sum(axis=0) >= len(cells) - 1)
+    return not all(is_gap(cells.text(0, place)) for place in mostly_numeric)
+
+
+def _rows_before_summaries(first: _GrowingColumn) -> int:
+    """Spreadsheets often end in rows such as "Total", which would pass for wild measurements."""
+    codes = first.codes()
+    rows = len(codes)
+    while rows > 1 and (code := codes[rows - 1]) >= 0 and _SUMMARY.fullmatch(first.texts[code]):
+        if np.count_nonzero(codes == code) > 1:
+            break
+        rows -= 1
+    return rows
+
+
+def _set_off_thousands(
+    numbers: Floats, marks: NDArray[np.uint8], decimal: int, separator: str, lines: Lines
+) -> tuple[str, str]:
+    """Multiplies the cells such as 1.234 whose sign is not the `decimal` mark. Returns a fault and a note, or ""."""
+    usual = COMMA if separator == ";" else POINT  # spreadsheets pair decimal commas with semicolons
+    note = ""
+    for mark, sign in ((POINT, "."), (COMMA, ",")):
+        if decimal == mark or (not decimal and mark == usual):
+            continue
+        if len(rows := np.flatnonzero((marks | WITH_UNIT) == (mark | AMBIGUOUS | WITH_UNIT))):
+            small = f"{numbers[rows[0]]:.3f}"
+            cell, large = repr(small.replace(".", sign)), small.replace(".", "")
+            if decimal not in (POINT, COMMA):
+                advice = "say which with --decimal point or --decimal comma"
+                return f"has {cell} on line {lines[rows[0]]}, which may be {small} or {large}; {advice}", ""
+            numbers[rows] = np.rint(1000 * numbers[rows])
+            note = f"{cell} is read as {large}"
+    return "", note
