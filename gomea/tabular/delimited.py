@@ -20,6 +20,10 @@ MOST_SKIPPED = 2**26  # bytes of empty rows, comments and repeated headers
 _COLUMNS_PER_PIECE = 256  # a wider file is read in longer runs, or callers would do work per column for very few rows
 
 
+class NoRows(InputError):
+    """A file has a header and nothing below it."""
+
+
 class DelimitedFile:
     """Reads the header at once, and the rows as they are asked for.
 
@@ -84,7 +88,7 @@ class DelimitedFile:
         if left_over:
             raise malformed(line, "a quote is left open")
         if not rows:
-            raise InputError("the table has no rows")
+            raise NoRows("the table has no rows")
 
 
 def check_rows(rows: int, columns: int, most_cells: int = MOST_CELLS, most_rows: int | None = None) -> None:

@@ -153,7 +153,7 @@ def _starts_with_units(cells: Cells) -> bool:
     numeric = ~np.isnan(cells.numerals().values)
     if len(cells) < 2 or numeric[0].any():
         return False
-    mostly_numeric = np.flatnonzero(2 * numeric.sum(axis=0) >= len(cells) - 1)
+    mostly_numeric = np.flatnonzero(2 * numeric.sum(axis=0) >= len(cells) - 1).tolist()
     return not all(is_gap(cells.text(0, place)) for place in mostly_numeric)
 
 
