@@ -1,18 +1,23 @@
 """The search of `fit`, as an algorithm for the regression problem."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from gomea.core.algorithm import Algorithm
+from gomea.core.algorithm import TreeAlgorithm
 from gomea.core.budget import Budget
 from gomea.core.errors import InputError
 from gomea.core.limits import StopReason
 from gomea.core.problem import Problem
+from gomea.core.program import Primitive
 from gomea.core.rng import Rng
 from gomea.regression.annealing.cycles import CycleRunner
 from gomea.regression.annealing.finishing import Finisher
 from gomea.regression.annealing.planner import Planner
 from gomea.regression.annealing.sample import TrainingRows
+from gomea.regression.models.model import Model
+from gomea.regression.models.operators import NEGATION, OPERATORS
+from gomea.regression.models.simplification import simplified
 
 if TYPE_CHECKING:
     from gomea.regression.studies.problem import RegressionProblem
@@ -23,13 +28,19 @@ _NEARLY_EXACT = 1e-8  # To submit a formula with less error could end the run be
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anneal(Algorithm):
+class Anneal(TreeAlgorithm):
     """Symbolic regression as `fit` does it: annealing of a formula's terms, with every constant tuned."""
 
     name: ClassVar[str] = "anneal"
 
     def check(self, problem: Problem) -> None:
-        self._regression(problem)
+        max_nodes = self._regression(problem).max_nodes
+        if (nodes := max((start.nodes for start in self.start_programs(problem)), default=0)) > max_nodes:
+            raise InputError(f"start: a formula has {nodes} nodes, but max_nodes is {max_nodes}")
+
+    def start_primitives(self, problem: Problem) -> Collection[Primitive]:
+        # Its formulas are weighted sums, whichever operators the problem lists.
+        return (*problem.primitives, OPERATORS["add"], OPERATORS["mul"], NEGATION)
 
     def _regression(self, problem: Problem) -> "RegressionProblem":
         from gomea.regression.studies.problem import RegressionProblem
@@ -44,6 +55,10 @@ class Anneal(Algorithm):
         training, settings = regression.training, (regression.operators, regression.max_nodes, budget)
         rows = TrainingRows(training.inputs, training.target, training.weights, False, rng.bits())
         planner, finisher = Planner(rows, *settings, rng), Finisher(rows, *settings)
+        for program in self.start_programs(problem):
+            start = Model(simplified(program, regression.operators))
+            if start.columns and planner.begin_from(rows.in_search_units(start.program)) is None:
+                raise InputError(f"start: {start.expression} may be undefined in or near the inputs' ranges")
         next_submission = 0.0
 
         def submit() -> None:
