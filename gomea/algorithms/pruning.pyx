@@ -1,23 +1,10 @@
 """Shrinks a program of any problem by trial and error."""
 
-from cpython cimport array
-from libc.string cimport memcpy
-
-from gomea.core.evaluator cimport Evaluator, Symbol
-from gomea.core.genotype cimport Alphabet
+from gomea.algorithms.trees.forest cimport Forest, Node, Path
+from gomea.core.evaluator cimport Evaluator
 from gomea.core.rng cimport Rng
 
-import array
-
 from gomea.core.limits import Stop
-
-
-cdef Py_ssize_t subtree_end(const Symbol* prefix, Py_ssize_t position, Evaluator evaluator) noexcept:
-    cdef Py_ssize_t missing = 1
-    while missing:
-        missing += evaluator.arities[prefix[position]] - 1
-        position += 1
-    return position
 
 
 def prune(Evaluator evaluator not None, program, double fitness, Rng rng not None):
@@ -25,28 +12,23 @@ def prune(Evaluator evaluator not None, program, double fitness, Rng rng not Non
 
     Returns the program that is left when the budget runs out, and its fitness.
     """
-    cdef array.array kept = evaluator.encode(program)
-    cdef array.array trial = array.copy(kept)
-    cdef Alphabet alphabet = Alphabet(evaluator)
-    cdef Py_ssize_t start, end, inner, size, length = len(kept)
+    cdef Forest forest
+    cdef Path outer, inner
+    cdef Node* kept = NULL
+    cdef Node* trial = NULL
     cdef double tried
-    cdef Symbol* old
-    cdef Symbol* new
     try:
-        while length > 1:
-            old, new = kept.data.as_ushorts, trial.data.as_ushorts
-            start = rng.below(length)
-            end = subtree_end(old, start, evaluator)
-            inner = start + rng.below(end - start)
-            size = 1 if inner == start else subtree_end(old, inner, evaluator) - inner
-            memcpy(new, old, start * sizeof(Symbol))
-            memcpy(new + start, old + inner, size * sizeof(Symbol))
-            memcpy(new + start + size, old + end, (length - end) * sizeof(Symbol))
-            if inner == start:
-                new[start] = alphabet.terminal(rng)
-            tried = evaluator.evaluate(new, length - (end - start) + size)
+        forest = Forest(evaluator, True)
+        outer, inner = Path(forest), Path(forest)
+        forest.put(&kept, forest.plant(program))
+        while kept.size > 1:
+            outer.seek(kept, rng.below(kept.size))
+            inner.seek(outer.end, rng.below(outer.end.size))
+            forest.put(&trial, outer.graft(inner.end if inner.depth else forest.random(0, True, rng)))
+            tried = forest.evaluate(trial)
             if tried >= fitness:
-                kept, trial, length, fitness = trial, kept, length - (end - start) + size, tried
+                forest.put(&kept, trial)
+                fitness = tried
     except Stop:
         pass
-    return evaluator.decode(kept[:length]), fitness
+    return program if kept == NULL else forest.program(kept), fitness
