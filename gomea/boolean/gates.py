@@ -57,12 +57,10 @@ def run_bitwise(program: Program, leaves: Mapping[str, Any], budget: Budget | No
 
 def _truth_value(table: int, *operands: Any) -> Any:
     """A gate's output on bools, on 0 and 1, or on arrays of either."""
-    case = np.zeros((), np.uint8)
-    for operand in map(np.asarray, operands):
-        if operand.dtype != bool and not ((operand == 0) | (operand == 1)).all():
-            raise InputError("the inputs of a gate must be bools, 0 or 1, or arrays of those")
-        case = 2 * case + operand.astype(np.uint8)
-    output = ((np.uint8(table) >> case) & 1).astype(bool)
+    arrays = list(map(np.asarray, operands))
+    if any(array.dtype != bool and not ((array == 0) | (array == 1)).all() for array in arrays):
+        raise InputError("the inputs of a gate must be bools, 0 or 1, or arrays of those")
+    output = bitwise(table, [array.astype(bool, copy=False) for array in arrays]) if arrays else np.bool_(table)
     return output if output.ndim else bool(output)
 
 
