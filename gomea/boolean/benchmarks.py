@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise, zip_longest
 from typing import ClassVar
 
@@ -29,11 +29,16 @@ class Benchmark(SpecifiedProblem):
 
     @property
     def formula(self) -> Program:
-        return self.reference([Program.call(variable(index)) for index in range(self.size)])
+        return _formula(self)
 
     @property
     def paper_population(self) -> int:
         return min(1 << (self.size + self.population_exponent), LARGEST_PAPER_POPULATION)
+
+
+@lru_cache(maxsize=2)  # not on the problem, which must stay quick to pickle
+def _formula(problem: Benchmark) -> Program:
+    return problem.reference([Program.call(variable(index)) for index in range(problem.size)])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gomea.boolean.gates import run_bitwise, variable
+from gomea.core.budget import Budget
 from gomea.core.errors import InputError
 from gomea.core.program import Program
 
@@ -88,7 +89,7 @@ def _is_every_pattern(inputs: Words, care: Words) -> bool:
     return inputs is every_pattern(len(inputs)) or np.array_equal(inputs, every_pattern(len(inputs)))
 
 
-def output_of(program: Program, inputs: Words) -> Words:
+def output_of(program: Program, inputs: Words, budget: Budget | None = None) -> Words:
     """A formula's packed output, from a row per input."""
     output: Words = np.zeros_like(inputs[0])
     # The outputs of all shared parts are held at once, so a large netlist takes few cases at a time.
@@ -96,7 +97,7 @@ def output_of(program: Program, inputs: Words) -> Words:
     for start in range(0, len(output), width):
         rows = {variable(index).name: row[start : start + width] for index, row in enumerate(inputs)}
         zeros = np.zeros_like(rows["x0"])
-        output[start : start + width] = run_bitwise(program, rows | {"0": zeros, "1": ~zeros})
+        output[start : start + width] = run_bitwise(program, rows | {"0": zeros, "1": ~zeros}, budget)
     return output
 
 

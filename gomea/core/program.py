@@ -122,10 +122,13 @@ class Program:
                     stack.append(value(primitive.body, dict(zip("abc", children, strict=False))))
             return stack[0]
 
-        for learned, body in definitions:
-            if not learned.arity:
-                known[id(learned)] = value(body, {})
-        return value(self, {})
+        try:
+            for learned, body in definitions:
+                if not learned.arity:
+                    known[id(learned)] = value(body, {})
+            return value(self, {})
+        finally:
+            known.clear()  # `value` refers to itself, so these would wait for the garbage collector
 
     def definitions(self) -> Iterator[tuple[Primitive, Program]]:
         """Each learned primitive with its body, after those that it uses."""

@@ -173,4 +173,4 @@ class ProvenWorkingSet(WorkingSet):
             blocks.append(rare if share <= 1 / 2 else ~rare)
         rows = np.stack(blocks, axis=2).reshape(self._inputs, -1)
         self._budget.spend(10 * rows.size)
-        return Cases(rows, output_of(self._specification, rows), ~np.zeros_like(rows[0]))
+        return Cases(rows, output_of(self._specification, rows, self._budget), ~np.zeros_like(rows[0]))
