@@ -1,6 +1,7 @@
 """Sums of products. A cube is a set of literals: 2i stands for input i, and 2i + 1 for its negation."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,10 +15,10 @@ Cube = frozenset[int]
 
 def listed_cover(cubes: Bytes) -> list[Cube]:
     """From the input parts of a PLA's rows."""
-    literals = (
-        frozenset(2 * at + 1 - value for at, value in enumerate(row) if value != EITHER) for row in cubes.tolist()
-    )
-    return list(dict.fromkeys(literals))
+    rows, columns = np.nonzero(cubes != EITHER)
+    literals = (2 * columns + 1 - cubes[rows, columns]).tolist()
+    starts = np.searchsorted(rows, np.arange(len(cubes) + 1)).tolist()
+    return list(dict.fromkeys(Cube(literals[start:end]) for start, end in pairwise(starts)))
 
 
 def irredundant_cover(function: Function, budget: Budget) -> list[Cube]:

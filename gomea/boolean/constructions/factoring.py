@@ -7,6 +7,8 @@ from itertools import chain
 from gomea.boolean.constructions.covers import Cube, irredundant_cover
 from gomea.boolean.constructions.formula import ONE, Formula, all_of, any_of
 from gomea.boolean.constructions.function import Function
+from gomea.boolean.constructions.growth import literal_factoring
+from gomea.boolean.formats.cover import Bytes
 from gomea.core.budget import Budget
 
 _SMALL_COVER = 200  # cubes; a larger cover has only the kernels of its commonest literal tried
@@ -15,6 +17,12 @@ _TRIED_LITERALS = 6
 
 def unfactored(cubes: list[Cube], inputs: Sequence[Formula]) -> Formula:
     return any_of(all_of(~inputs[at >> 1] if at & 1 else inputs[at >> 1] for at in sorted(cube)) for cube in cubes)
+
+
+def quickly_factored(cubes: Bytes, inputs: Sequence[Formula]) -> Formula:
+    """From the input parts of a PLA's rows. It takes out single literals alone, which needs no budget."""
+    graph = inputs[0].graph
+    return Formula(graph, literal_factoring(cubes.copy(), graph, [item.edge for item in inputs]))
 
 
 def factored_cover(function: Function, budget: Budget) -> Formula:

@@ -38,6 +38,11 @@ class Formula(NamedTuple):
         return self.graph.literals(self.edge)
 
     @property
+    def fits_gates(self) -> bool:
+        """Whether the graph's gates can spell it. Those that can express every function always can."""
+        return self.graph.fits(self.edge)
+
+    @property
     def negated(self) -> bool:
         return bool(self.edge & 1)
 
@@ -56,7 +61,7 @@ ONE = ~ZERO
 
 
 def input_formulas(count: int, gates: tuple[str, ...]) -> tuple[Formula, ...]:
-    """The inputs of a new graph. The gates must be able to express every function."""
+    """The inputs of a new graph."""
     graph = FormulaGraph(count, gates, True)
     return tuple(Formula(graph, 2 * index + 2) for index in range(count))
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-from gomea.boolean.cases import Cases
+from gomea.boolean.cases import Cases, count_ones
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.covers import greedy_cover, listed_cover
 from gomea.boolean.constructions.decomposition import MOST_FINISHED_INPUTS, Decomposer
-from gomea.boolean.constructions.factoring import factored, factored_cover, unfactored
+from gomea.boolean.constructions.factoring import factored, factored_cover, quickly_factored
 from gomea.boolean.constructions.formula import Formula
 from gomea.boolean.constructions.function import Function, expandable
 from gomea.boolean.constructions.restricted import parity
@@ -22,7 +22,7 @@ Method = Callable[[Budget], Formula | None]
 
 _FAST_SECONDS = 0.3  # for a decomposition in the fast pass; the decision tree that would replace it can be huge
 _HALVES_SECONDS = 1.5  # for `by_halves`, which is worth more time: a larger formula takes longer to check
-_MOST_LISTED_CUBES = 10_000
+_MOST_KERNEL_CUBES = 10_000  # of a PLA; more take too long to factor by kernels
 _MOST_THOROUGH_INPUTS = 6  # with more, the second effort takes too long for what it gains
 
 
@@ -38,7 +38,7 @@ class Construction:
         most_literals: float = math.inf,
     ) -> None:
         self.cases, self.inputs, self.budgets, self.most_literals = cases, inputs, budgets, most_literals
-        self.listed = None if cubes is None or len(cubes) > _MOST_LISTED_CUBES else listed_cover(cubes)
+        self.cubes = cubes  # of a PLA, if they cover just the cases that are on
         self.decomposers: list[Decomposer] = []  # one for each choice of inputs
         self.found: list[Formula] = []
 
@@ -59,8 +59,10 @@ class Construction:
     def _fast_methods(self) -> Iterator[tuple[Method, Budget]]:
         fast = partial(self.budgets.for_fast_pass, _FAST_SECONDS)
         yield lambda _: parity(self.cases, self.inputs), fast()
-        if (listed := self.listed) is not None and not self.found:
-            yield lambda _: unfactored(listed, self.inputs), fast()
+        # Many cubes of about one pattern each are a list of rows, for which a decision tree does better.
+        most_cubes = max(_MOST_KERNEL_CUBES, count_ones(self.cases.target) // 4)
+        if (cubes := self.cubes) is not None and len(cubes) <= most_cubes and not self.found:
+            yield lambda _: quickly_factored(cubes, self.inputs), fast()
         if expandable(self.cases):
             function = Function.of(self.cases, self.inputs).reduced()
             if function.size > MOST_FINISHED_INPUTS:
@@ -81,8 +83,8 @@ class Construction:
         """Each method with its share of what is left. Most need far less."""
         if self.decomposers and not self.decomposers[0].complete:
             yield partial(self._decomposed, self.decomposers.pop().function), 0.5
-        if self.listed is not None:
-            yield partial(factored, self.listed, self.inputs), 0.1
+        if (cubes := self.cubes) is not None and len(cubes) <= _MOST_KERNEL_CUBES:
+            yield lambda budget: factored(listed_cover(cubes), self.inputs, budget), 0.1
         if self.cases.count < 2 ** len(self.inputs):
             yield self._on_few_inputs, 0.5
             yield lambda _: self.tree.formula, 0

@@ -9,7 +9,7 @@ import numpy as np
 from gomea.boolean.cases import Cases, Words, pack, pattern_groups, transposed, unpack
 from gomea.boolean.constructions.formula import Formula
 from gomea.boolean.constructions.function import MOST_EXPANDED_INPUTS
-from gomea.boolean.constructions.tree_growth import grow
+from gomea.boolean.constructions.growth import decision_tree
 from gomea.core.budget import Budget
 
 
@@ -37,7 +37,7 @@ class DecisionTree(NamedTuple):
     def of(cls, cases: Cases, inputs: Sequence[Formula], most_literals: float = math.inf) -> Self:
         """Fits any cases that have both outputs and no contradiction, in time near to linear."""
         graph = inputs[0].graph
-        edge, importance = grow(*_sides(cases), graph, [item.edge for item in inputs], most_literals)
+        edge, importance = decision_tree(*_sides(cases), graph, [item.edge for item in inputs], most_literals)
         return cls(None if edge is None else Formula(graph, edge), np.argsort(-importance, kind="stable").tolist())
 
 
@@ -64,6 +64,8 @@ def few_inputs(cases: Cases, ranking: list[int], budget: Budget) -> list[int] | 
 
 def _sides(cases: Cases) -> tuple[Words, Words]:
     """The input patterns of the on-rows and of the off-rows."""
+    on, off = (np.flatnonzero(unpack(rows, 64 * cases.width)) for rows in (cases.target, cases.care & ~cases.target))
+    if cases.complete:  # the number of a case is its pattern
+        return on.view(np.uint64)[:, None], off.view(np.uint64)[:, None]
     patterns = transposed(cases.inputs)
-    on, off = (unpack(rows, len(patterns)) for rows in (cases.target, cases.care & ~cases.target))
-    return np.ascontiguousarray(patterns[on]), np.ascontiguousarray(patterns[off])
+    return patterns.take(on, axis=0), patterns.take(off, axis=0)

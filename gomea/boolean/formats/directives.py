@@ -35,9 +35,9 @@ class Directives:
     def data(self, stream: TextIO) -> Iterator[tuple[int, str]]:
         """Runs of lines of data without their comments, each with the number of its first line."""
         for line, piece in numbered_pieces(stream, _LONGEST_LINE):
-            at = 0
+            at = counted = 0
             while found := _CONTENT.search(piece, at):
-                line += piece.count("\n", at, found.start())
+                line, counted = line + piece.count("\n", counted, found.start()), found.start()
                 if self._ended:
                     self.notes.append(f"line {line}: what follows .e is ignored")
                     return
@@ -46,8 +46,8 @@ class Directives:
                 else:
                     following = _DIRECTIVE.search(piece, found.start()) if piece.find(".", found.start()) > 0 else None
                     at = following.start() if following else len(piece)
-                    yield line, _COMMENT.sub("", piece[found.start() : at])
-                line += piece.count("\n", found.start(), at)
+                    rows = piece[found.start() : at]
+                    yield line, _COMMENT.sub("", rows) if "#" in rows else rows
 
     def size(self) -> tuple[int, int]:
         """The numbers of inputs and of outputs."""

@@ -65,7 +65,8 @@ class Table:
         expanded = can_expand(len(inputs), len(outputs))
         if not expanded and len(cover.cubes) > MOST_WIDE_CUBES:
             raise InputError(f"there are too many cubes; a table this wide may have {MOST_WIDE_CUBES:,}")
-        if len(cover.cubes) > MOST_CUBES and np.count_nonzero(cover.cubes.max(axis=1) == EITHER) > MOST_CUBES:
+        many = len(cover.cubes) > MOST_CUBES and cover.cubes.max() == EITHER
+        if many and np.count_nonzero(cover.cubes.max(axis=1) == EITHER) > MOST_CUBES:
             raise InputError(f"too many rows have a don't-care input; a table may have {MOST_CUBES:,}")
         for index, name in enumerate(outputs):
             if (rows := cover.clash(index, expanded)) is not None:

@@ -29,13 +29,21 @@ def main(arguments: Namespace) -> int:
     from gomea.boolean.formulas.solver import SolveOptions
     from gomea.boolean.formulas.solving import solver_for
 
-    settings, files = SolveOptions.from_arguments(arguments), arguments.output or []
+    options, files = SolveOptions.from_arguments(arguments), arguments.output or []
     for file in files:
         check_destination(file, EXTENSIONS, arguments.table)
     with progress_display("Reading"):
-        solver = solver_for(table_from(arguments.table, arguments), settings)
+        solver = solver_for(table_from(arguments.table, arguments), options)
         findings = list(wording.findings(str(arguments.table), solver.survey))
-    solver.on_enormous, saved = _warn_of_size, False
+    saved = warned = False
+
+    def warn_of_size(name: str, literals: int) -> None:
+        nonlocal warned
+        if literals > wording.ENORMOUS and not warned:
+            print(wording.enormous(name, literals), file=sys.stderr, flush=True)
+            warned = True
+
+    solver.on_formula = warn_of_size
     with Interrupts() as interrupts:
         print(*findings, sep="\n", flush=True)
         try:
@@ -56,11 +64,5 @@ def main(arguments: Namespace) -> int:
             print(*wording.results(formulas, solver.survey, saved, stopped), sep="\n", flush=True)
         if any(file.suffix.lower() != ".json" for file in files):
             print(wording.CIRCUIT_HINT, file=sys.stderr)
-    contradicted = settings.exact and not all(output.fitted.perfect for output in formulas.outputs)
+    contradicted = options.exact and not all(output.fitted.perfect for output in formulas.outputs)
     return 1 if contradicted or formulas.unfinished else 0
-
-
-def _warn_of_size(name: str, literals: int) -> None:
-    from gomea.boolean.formulas.wording import enormous
-
-    print(enormous(name, literals), file=sys.stderr, flush=True)

@@ -6,8 +6,9 @@ from typing import Any
 from gomea.boolean.formats.formulas import Formulas
 from gomea.boolean.formats.reading import read_table
 from gomea.boolean.formats.table import Table
+from gomea.boolean.formulas.exact.solver import ExactSolver
 from gomea.boolean.formulas.noisy.solver import NoisySolver
-from gomea.boolean.formulas.solver import ExactSolver, SolveOptions, TableSolver
+from gomea.boolean.formulas.solver import SolveOptions, TableSolver
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.formulas.wide.solver import WideSolver
 from gomea.boolean.formulas.wording import no_exact_formula

@@ -1,4 +1,4 @@
-"""Checks a formula against a table. It shares no code with the constructions, the search or their evaluators."""
+"""Evaluates a formula to check it. It shares no code with the constructions, the search or their evaluators."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
@@ -22,7 +22,9 @@ cdef enum:
     WORDS = 8  # in a block
     SHORT_RANGE = 2  # blocks; simplifying the formula for fewer costs more than it saves
 
-CODES = {"NOT": NOT, "IF": CHOICE, "AND": AND, "NAND": NAND, "OR": OR, "NOR": NOR, "XOR": XOR, "XNOR": XNOR}
+cdef dict CODES = {
+    "NOT": NOT, "IF": CHOICE, "AND": AND, "NAND": NAND, "OR": OR, "NOR": NOR, "XOR": XOR, "XNOR": XNOR
+}
 
 
 cdef struct Block:  # cases that are computed together
@@ -31,50 +33,49 @@ cdef struct Block:  # cases that are computed together
 cdef struct Part:
     int32_t code
     int32_t size  # the parts of its subformula
-    int32_t operands[3]  # positions in `Checker.parts`
+    int32_t operands[3]  # positions in `Reading.parts`
 
 
-def mistakes(str solution, gates, const uint64_t[:, ::1] inputs, const uint64_t[::1] target, const uint64_t[::1] care):
-    """The packed cases that a solution's text gets wrong. It may use only these gates, and the constants 0 and 1."""
-    if not inputs.shape[1] == target.shape[0] == care.shape[0]:
-        raise ValueError("the rows differ in length")
-    cdef Checker checker = Checker(inputs, care)
-    checker.evaluate(checker.read(solution, gates), 0, (care.shape[0] + WORDS - 1) // WORDS)
-    return (np.asarray(checker.output) ^ target) & care
+def mistakes(program, gates, cases):
+    """The packed cases that a program gets wrong. It may use only these gates, and the constants 0 and 1."""
+    cdef Checker checker = Checker(program, gates, cases)
+    checker.evaluate(checker.root, 0, (cases.width + WORDS - 1) // WORDS)
+    return (np.asarray(checker.output) ^ cases.target) & cases.care
 
 
-@cython.final
-cdef class Checker:
-    cdef const uint64_t[:, ::1] inputs
-    cdef const uint64_t[::1] care
-    cdef uint64_t[::1] output
-    cdef uint64_t[:, ::1] current  # per input, and last for `care`: the block being computed
-    cdef int32_t[::1] fixed  # per input: its value if that is the same in the whole current range of cases, or else -1
+def and_or_value(program, gates, bint value, list literals, both, either):
+    """Writes "the program has this value" with AND and OR over literals, and computes that in the caller's algebra.
+
+    `literals[2 * i + v]` stands for "input i is v". `both` and `either` take two operands. The result is a bool if the
+    program is constant. It raises `ArithmeticError` at an XOR or IF that is no AND, OR or NOT in disguise.
+    """
+    cdef Reading reading = Reading(program, gates, len(literals) // 2)
+    return reading.root == value if reading.root < 2 else reading.and_or(reading.root, value, literals, both, either)
+
+
+cdef class Reading:
+    """A program as parts, without NAND, NOR and XNOR, and without constants below the root."""
+
     cdef int32_t[:, ::1] storage
     cdef Part* parts  # in `storage`; parts 0 and 1 are the constants 0 and 1
-    cdef int32_t count
+    cdef int32_t count, root
 
-    def __init__(self, const uint64_t[:, ::1] inputs, const uint64_t[::1] care):
-        self.inputs, self.care, self.output = inputs, care, np.zeros(care.shape[0], np.uint64)
-        self.current = np.zeros((inputs.shape[0] + 1, WORDS), np.uint64)
-        self.fixed = np.full(inputs.shape[0], -1, np.int32)
+    def __init__(self, program, gates, int inputs):
         self.storage = np.zeros((2, sizeof(Part) // sizeof(int32_t)), np.int32)
         self.parts, self.count = <Part*>&self.storage[0, 0], 2
         self.parts[0].code, self.parts[1].code = FALSE, TRUE
-
-    cdef int32_t read(self, str solution, gates) except -1:
-        known = {gate.upper(): CODES[gate.upper()] for gate in gates} | {"0": FALSE, "1": TRUE}
-        known |= {f"x{index}": index for index in range(self.inputs.shape[0])}
+        cdef dict known = {gate.upper(): CODES[gate.upper()] for gate in gates} | {"0": FALSE, "1": TRUE}
+        known |= {f"x{index}": index for index in range(inputs)}
         cdef list stack = []
-        cdef int32_t code
-        for name in reversed(solution.translate(str.maketrans("(),", "   ")).split()):
-            code = known[name]
+        cdef int32_t code, first, second
+        for primitive in reversed(<tuple>program.prefix):
+            code = known[primitive.name]
             first = stack.pop() if code <= NOT else 0
             second = stack.pop() if code <= AND else 0
             stack.append(self.make(code, first, second, stack.pop() if code == CHOICE else 0))
-        [root] = stack
-        return root
+        [self.root] = stack
 
+    @cython.final
     cdef int32_t make(self, int32_t code, int32_t first, int32_t second, int32_t third) except -1:
         """A part, with constant operands folded away."""
         if code == FALSE or code == TRUE:
@@ -85,6 +86,10 @@ cdef class Checker:
             return 1 - first
         if code == CHOICE and first < 2:
             return second if first else third
+        if code == CHOICE and (second < 2 or third < 2):
+            if second < 2:
+                first, second, third = self.make(NOT, first, 0, 0), third, second
+            return self.make(OR, self.make(NOT, first, 0, 0), second, 0) if third else self.make(AND, first, second, 0)
         if code == AND or code == OR or code == XOR:
             if self.parts[second].size < self.parts[first].size:  # the smaller first, to skip more of the larger
                 first, second = second, first
@@ -100,6 +105,33 @@ cdef class Checker:
         part.size = 1 + self.parts[first].size + self.parts[second].size + self.parts[third].size
         self.count += 1
         return self.count - 1
+
+    cdef and_or(self, int32_t at, bint value, list literals, both, either):
+        cdef Part part = self.parts[at]
+        if part.code >= 0:
+            return literals[2 * part.code + value]
+        if part.code == NOT:
+            return self.and_or(part.operands[0], not value, literals, both, either)
+        if part.code != AND and part.code != OR:
+            raise ArithmeticError("the program has a real XOR or IF")
+        first = self.and_or(part.operands[0], value, literals, both, either)
+        second = self.and_or(part.operands[1], value, literals, both, either)
+        return both(first, second) if (part.code == AND) == value else either(first, second)
+
+
+@cython.final
+cdef class Checker(Reading):
+    cdef const uint64_t[:, ::1] inputs
+    cdef const uint64_t[::1] care
+    cdef uint64_t[::1] output
+    cdef uint64_t[:, ::1] current  # per input, and last for `care`: the block being computed
+    cdef int32_t[::1] fixed  # per input: its value if that is the same in the whole current range of cases, or else -1
+
+    def __init__(self, program, gates, cases):
+        Reading.__init__(self, program, gates, len(cases.inputs))
+        self.inputs, self.care, self.output = cases.inputs, cases.care, np.zeros(cases.width, np.uint64)
+        self.current = np.zeros((len(cases.inputs) + 1, WORDS), np.uint64)
+        self.fixed = np.full(len(cases.inputs), -1, np.int32)
 
     cdef int evaluate(self, int32_t root, Py_ssize_t start, Py_ssize_t end) except -1:
         """Fills a range of blocks of `output`, by halves.

@@ -7,11 +7,11 @@ from gomea.boolean.cases import count_ones
 from gomea.boolean.formats.formulas import Formulas, Output, Score
 from gomea.boolean.formats.infix import infix, quoted
 from gomea.boolean.formulas.exact.search import MOST_LITERALS
-from gomea.boolean.formulas.solver import ENORMOUS
+from gomea.boolean.formulas.exact.view import inputs_of
 from gomea.boolean.formulas.survey import Survey
-from gomea.boolean.gates import variable
 from gomea.core.command import counted
 
+ENORMOUS = 10_000  # literals, which nobody can read
 CIRCUIT_HINT = "The netlist follows the formulas. To share gates and make them few, use `gomea-batch circuit`."
 _LISTED = 50  # names or lines; the .json file has every missed line
 _SHOWN_SIZES = 10  # in the table of accuracy against size, beside the chosen one; the .json file has more
@@ -86,8 +86,8 @@ def results(formulas: Formulas, survey: Survey, saved: bool, stopped: bool) -> I
 
 
 def _unused_inputs(formulas: Formulas) -> list[str]:
-    used = set().union(*(output.program.prefix for output in formulas.outputs))
-    return [name for index, name in enumerate(formulas.inputs) if variable(index) not in used]
+    used = {index for output in formulas.outputs for index in inputs_of(output.program)}
+    return [name for index, name in enumerate(formulas.inputs) if index not in used]
 
 
 def _verdict(output: Output, survey: Survey) -> Iterator[str]:

@@ -9,8 +9,7 @@ import pytest
 from tables import EXAMPLES, abc, csv_text, needs_abc, patterns, rows, written
 
 from gomea import InputError, Program, read_table, solve_table
-from gomea.boolean.formulas import solver
-from gomea.boolean.formulas.exact import search
+from gomea.boolean.formulas.exact import search, solver
 from gomea.boolean.gates import variable
 
 GATES = ("and", "or", "not", "nand", "nor", "xor", "xnor", "if")

@@ -19,7 +19,7 @@ def test_verification_finds_exactly_the_wrong_rows(text):
     listed = [(tuple(rng.choices((0, 1), k=4)), rng.randrange(2)) for _ in range(150)]
     cases = gomea.Cases.from_arrays(*zip(*listed, strict=True))
     wrong = np.unpackbits(
-        mistakes(text, GATES, cases.inputs, cases.target, cases.care).view(np.uint8), bitorder="little"
+        mistakes(gomea.TruthTable(data=cases).parse(text), GATES, cases).view(np.uint8), bitorder="little"
     )
     expected = [row for row, (bits, value) in enumerate(listed) if naive.value(naive.tree(text), bits) != value]
     assert np.flatnonzero(wrong).tolist() == expected
@@ -34,4 +34,4 @@ def test_verification_of_large_formulas_on_a_full_table():
     ]
     assert len(programs) > 10
     for program in programs:
-        assert (mistakes(str(program), GATES, cases.inputs, cases.target, cases.care) == cases.mistakes(program)).all()
+        assert (mistakes(program, GATES, cases) == cases.mistakes(program)).all()

@@ -62,7 +62,8 @@ def test_the_check_passes_a_right_formula_alone_even_without_a_diagram(tmp_path,
     [output] = solve_table(table, gates=gates, evaluations=100).outputs
     every_gate = ("and", "or", "not", *gates.split(","))
     assert checking.fits(output.program, table.cover, every_gate)
-    assert not checking.fits(output.program, table.cover, ("xor",))
+    with pytest.raises(KeyError):
+        checking.fits(output.program, table.cover, ("xor",))
     first = Program((variable(0),))
     for wrong in (Program.call(AND, output.program, first), Program.call(OR, output.program, Program.call(NOT, first))):
         assert not checking.fits(wrong, table.cover, every_gate)

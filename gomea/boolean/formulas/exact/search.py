@@ -1,4 +1,8 @@
-"""The work on one output: construct, search briefly, shrink each good start a little, and the best with the rest."""
+"""The work on one output.
+
+It constructs some exact formulas, and searches briefly for another from nothing. These are its starts. It shrinks the
+most promising ones a little each, and then the best with the time that is left.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,14 +19,14 @@ from gomea.boolean.constructions.restricted import formula_within, is_complete
 from gomea.boolean.constructions.samples import projected
 from gomea.boolean.formats.cover import Bytes
 from gomea.boolean.formulas import DEFAULT_GATES
-from gomea.boolean.formulas.exact.view import View
-from gomea.boolean.gates import FALSE, TRUE, variable
+from gomea.boolean.formulas.exact.view import View, inputs_of
+from gomea.boolean.formulas.solver import SolveOptions
+from gomea.boolean.gates import FALSE, TRUE
 from gomea.boolean.guided.annealing import anneal
 from gomea.boolean.guided.lowering import lower
 from gomea.boolean.portfolio import Portfolio
 from gomea.core.budget import Budget
-from gomea.core.command import SearchOptions
-from gomea.core.errors import InputError
+from gomea.core.errors import within
 from gomea.core.limits import Limits, Stop
 from gomea.core.program import Program
 from gomea.core.rng import Rng
@@ -30,20 +34,19 @@ from gomea.workers.messages import Channel
 
 MOST_LITERALS = 2_000_000  # a larger formula would take minutes and gigabytes to check and write
 _TRIED_STARTS = 3  # each is shrunk a little, to see which deserves the rest of the time
-_TRIAL_SHARE = 0.05
+_TRIAL_SHARE = 0.05  # of the time, for each of those
 _PROMISING = 2  # a start may have this many times the literals of the best
 _LARGE = 2000  # literals that shrinking alone will not make few, so that the search gets more time
 
 
 @dataclass(frozen=True)
-class OutputTask:
+class ExactTask:
     """One output to find a formula for. Its cases do not contradict each other."""
 
     name: str
     cases: Cases
     cubes: Bytes | None  # of a PLA: the input parts of the rows that turn the output on
-    gates: tuple[str, ...]
-    options: SearchOptions
+    options: SolveOptions
     repeat: int = 0  # tasks that differ in this alone search with different random numbers
 
     @property
@@ -52,15 +55,15 @@ class OutputTask:
 
 
 class _Start(NamedTuple):
-    lowered: Program  # in the user's gates
-    construction: Formula | None = None  # if it is one; this has XOR where `lowered` may spell it out
+    program: Program  # in the user's gates
+    construction: Formula | None = None  # what it was built as, with XORs that `program` may have to spell out
 
 
 def size(program: Program) -> tuple[int, int]:
     return program.literals, program.nodes
 
 
-def send_formulas(task: OutputTask, channel: Channel) -> None:
+def send_formulas(task: ExactTask, channel: Channel) -> None:
     """Sends exact formulas in the task's gates, each smaller than the one before.
 
     However short the time, it sends at least one, unless that would have more than MOST_LITERALS.
@@ -68,19 +71,17 @@ def send_formulas(task: OutputTask, channel: Channel) -> None:
     if task.constant:
         channel.send(Program((TRUE if task.cases.target.any() else FALSE,)))
         return
-    try:
-        _Schedule(task, channel).run()
-    except InputError as error:
-        raise InputError(f"output {task.name!r}: {error}") from None
+    with within(f"output {task.name!r}"):
+        _ExactSearch(task, channel).run()
 
 
-class _Schedule:
-    def __init__(self, task: OutputTask, channel: Channel) -> None:
+class _ExactSearch:
+    def __init__(self, task: ExactTask, channel: Channel) -> None:
         options = task.options
         self.task, self.send = task, channel.send
         self.budgets = StageBudgets(options.seconds, options.evaluations, channel.interrupted)
         self.rng = Rng(int(np.random.SeedSequence([options.seed, task.repeat]).generate_state(1)[0]))
-        self.whole = View(task.cases, range(len(task.cases.inputs)), task.gates)
+        self.whole = View(task.cases, range(len(task.cases.inputs)), task.options.gates)
         self.views: dict[tuple[int, ...], View] = {}
         self.starts: list[_Start] = []  # the best first
 
@@ -90,7 +91,7 @@ class _Schedule:
             return
         if not self._finished():
             self._search(0.5 if self.best.literals > _LARGE else 0.1)
-        tried = [one for one in self.starts[:_TRIED_STARTS] if one.lowered.literals <= _PROMISING * self.best.literals]
+        tried = [one for one in self.starts[:_TRIED_STARTS] if one.program.literals <= _PROMISING * self.best.literals]
         for start in tried if len(tried) > 1 else []:
             if not self._finished():
                 self._shrink(start, _TRIAL_SHARE)
@@ -99,25 +100,24 @@ class _Schedule:
 
     @property
     def best(self) -> Program:
-        return self.starts[0].lowered
+        return self.starts[0].program
 
     def _finished(self) -> bool:
         return self.budgets.exhausted or self.best.literals <= self._view(self.best).fewest_literals
 
     def _offer(self, start: _Start) -> None:
-        if all(other.lowered.prefix != start.lowered.prefix for other in self.starts):
+        if all(other.program.prefix != start.program.prefix for other in self.starts):
             self.starts.append(start)
-            self.starts.sort(key=lambda other: size(other.lowered))
-            if self.best is start.lowered:
+            self.starts.sort(key=lambda other: size(other.program))
+            if self.best is start.program:
                 self.send(self.best)
 
     def _construct(self) -> None:
-        task = self.task
-        complete = is_complete(task.gates)
-        inputs = input_formulas(len(task.cases.inputs), task.gates if complete else (*task.gates, *DEFAULT_GATES))
-        fitting = (
-            [] if complete else [formula_within(task.cases, inputs, task.gates, Budget(Limits(evaluations=2**62)))]
-        )
+        task, gates = self.task, self.task.options.gates
+        # The constructions need gates that can express everything. What they give may still happen to fit fewer.
+        complete = is_complete(gates)
+        inputs = input_formulas(len(task.cases.inputs), gates if complete else (*gates, *DEFAULT_GATES))
+        fitting = [] if complete else [formula_within(task.cases, inputs, gates, Budget(Limits(evaluations=2**62)))]
         for formulas in Construction(task.cases, task.cubes, inputs, self.budgets, MOST_LITERALS).passes():
             for formula in sorted(formulas + fitting, key=attrgetter("literals")):
                 best = self.best.literals if self.starts else MOST_LITERALS
@@ -138,8 +138,8 @@ class _Schedule:
             self._shrink_within(view, program, _TRIAL_SHARE / 2)
 
     def _shrink(self, start: _Start, share: float) -> None:
-        view = self._view(start.lowered)
-        program = start.construction.program(flat=True, keep_xor=True) if start.construction else start.lowered
+        view = self._view(start.program)
+        program = start.construction.program(flat=True, keep_xor=True) if start.construction else start.program
         self._shrink_within(view, view.inward(program), share)
 
     def _shrink_within(self, view: View, program: Program, share: float) -> None:
@@ -151,10 +151,9 @@ class _Schedule:
 
     def _view(self, program: Program) -> View:
         """The table on the program's inputs alone if that at least halves its cases, or else on all."""
-        used = {primitive.name for primitive in program.prefix}
-        columns = tuple(index for index in self.whole.columns if variable(index).name in used)
+        columns = tuple(inputs_of(program))
         if columns not in self.views:
             narrow = projected(self.task.cases, columns) if len(columns) < len(self.whole.columns) else None
             halved = narrow is not None and 2 * narrow.count <= self.task.cases.count
-            self.views[columns] = View(narrow, columns, self.task.gates) if narrow and halved else self.whole
+            self.views[columns] = View(narrow, columns, self.task.options.gates) if narrow and halved else self.whole
         return self.views[columns]

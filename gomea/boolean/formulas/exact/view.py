@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 
 from gomea.boolean.cases import Cases
 from gomea.boolean.constructions.function import Function, expandable
@@ -34,13 +35,18 @@ class View:
         return max(1, sum(bool(function.influence(index)) for index in range(function.size)))
 
     def inward(self, program: Program) -> Program:
-        return _renamed(program, self.columns, range(len(self.columns)))
+        return renamed(program, self.columns, range(len(self.columns)))
 
     def outward(self, program: Program) -> Program:
-        return _renamed(program, range(len(self.columns)), self.columns)
+        return renamed(program, range(len(self.columns)), self.columns)
 
 
-def _renamed(program: Program, old: Iterable[int], new: Iterable[int]) -> Program:
-    renamed = {variable(was).name: variable(now) for was, now in zip(old, new, strict=True) if was != now}
-    flat = program.unwrapped()
-    return Program(tuple(renamed.get(item.name, item) for item in flat.prefix)) if renamed else flat
+def inputs_of(program: Program) -> list[int]:
+    """The inputs that occur in a flat program, in rising order."""
+    return sorted(int(name[1:]) for name in set(map(attrgetter("name"), program.prefix)) if name.startswith("x"))
+
+
+def renamed(program: Program, old: Iterable[int], new: Iterable[int]) -> Program:
+    """A flat program with the inputs `old` replaced by the inputs `new`."""
+    changes = {variable(was).name: variable(now) for was, now in zip(old, new, strict=True) if was != now}
+    return Program(tuple([changes.get(item.name, item) for item in program.prefix])) if changes else program

@@ -11,11 +11,11 @@ from gomea.boolean.cases import Cases, count_ones
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.restricted import is_complete
 from gomea.boolean.formats.formulas import Output
-from gomea.boolean.formulas.dispatch import Assignment
-from gomea.boolean.formulas.exact.search import OutputTask, send_formulas
+from gomea.boolean.formulas.exact.search import ExactTask, send_formulas
+from gomea.boolean.formulas.exact.solver import exact_task
 from gomea.boolean.formulas.noisy.search import accurate_formulas
 from gomea.boolean.formulas.noisy.validation import FOLDS, Validation, cheapest, folds
-from gomea.boolean.formulas.solver import SolveOptions, TableSolver
+from gomea.boolean.formulas.solver import Assignment, SolveOptions, TableSolver
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.guided.lowering import lower
 from gomea.boolean.problem import TruthTable
@@ -37,16 +37,16 @@ class _Found(NamedTuple):
 class NoisySolver(TableSolver):
     """Each output has one search on all rows, and then one per fold, or else a second one and an exact one."""
 
-    def __init__(self, survey: Survey, settings: SolveOptions) -> None:
-        super().__init__(survey, settings)
-        if not is_complete(settings.gates) and settings.gates != ("and", "or"):
+    def __init__(self, survey: Survey, options: SolveOptions) -> None:
+        super().__init__(survey, options)
+        if not is_complete(options.gates) and options.gates != ("and", "or"):
             raise InputError("max-literals and noisy need the gates and,or, or a set that can express every table")
-        self._parts = 1 + FOLDS if settings.noisy else 3
-        rounds = math.ceil(self._parts / max(1, settings.workers // len(survey.training)))
-        self.seconds = settings.seconds and settings.seconds / rounds
-        evaluations = settings.evaluations and math.ceil(settings.evaluations / self._parts)
-        self._options = replace(settings, seconds=self.seconds, evaluations=evaluations)
-        self._folds = [folds(output.cases, settings.seed) if settings.noisy else [] for output in survey.training]
+        self._parts = 1 + FOLDS if options.noisy else 3
+        rounds = math.ceil(self._parts / max(1, options.workers // len(survey.training)))
+        self.seconds = options.seconds and options.seconds / rounds
+        evaluations = options.evaluations and math.ceil(options.evaluations / self._parts)
+        self._options = replace(options, seconds=self.seconds, evaluations=evaluations)
+        self._folds = [folds(output.cases, options.seed) if options.noisy else [] for output in survey.training]
 
     def assignments(self) -> list[Assignment]:
         return [self._assignment(output, part) for output in range(len(self._folds)) for part in range(self._parts)]
@@ -56,7 +56,7 @@ class NoisySolver(TableSolver):
         if options.noisy and part:
             cases = Cases(cases.inputs, cases.target, cases.care & ~self._folds[output][part - 1], cases.complete)
         elif part == 2 and is_complete(options.gates) and (cases.complete or cases.count <= _MOST_EXACT_ROWS):
-            return Assignment(output, partial(_send_exact, self.exact_task(output, options), options, part))
+            return Assignment(output, partial(_send_exact, exact_task(self.survey, output, options), part))
         return Assignment(output, partial(_send_front, cases, options, part))
 
     def receive(self, output: int, message: _Found) -> None:
@@ -65,18 +65,18 @@ class NoisySolver(TableSolver):
     def remark(self) -> str:
         return "accuracy against size"
 
-    def checked(self, output: int) -> Output:
+    def answer(self, output: int) -> Output:
         cases, front = self.survey.training[output].cases, Front()
         validation = Validation(cases)
         for part, programs in sorted(self.found[output].items()):
             wrong = [*map(cases.mistakes, programs)]
             for program, rows in zip(programs, wrong, strict=True):
                 front.add(program, -count_ones(rows), program.literals)
-            if self.settings.noisy and part:
+            if self.options.noisy and part:
                 validation.add(self._folds[output][part - 1], programs, wrong)
         sizes, fitnesses, programs = zip(*front.entries(), strict=True)
-        chosen = cheapest(sizes, [-fitness for fitness in fitnesses], validation.price()) if self.settings.noisy else -1
-        problem = TruthTable(data=cases, gates=self.settings.gates, constants=True)
+        chosen = cheapest(sizes, [-fitness for fitness in fitnesses], validation.price()) if self.options.noisy else -1
+        problem = TruthTable(data=cases, gates=self.options.gates, constants=True)
         scored = []
         for program in programs:
             lowered = lower(program, problem)
@@ -93,11 +93,11 @@ def _send_front(cases: Cases, options: SolveOptions, part: int, channel: Channel
     channel.send(_Found(part, accurate_formulas(cases, options.gates, most_literals, budget, rng)))
 
 
-def _send_exact(task: OutputTask, options: SolveOptions, part: int, channel: Channel) -> None:
+def _send_exact(task: ExactTask, part: int, channel: Channel) -> None:
     """Constructions find exact formulas, such as parities, that no single edit leads towards."""
 
     def send_if_small(program: Program) -> None:
-        if program.literals <= (options.max_literals or 0):
+        if program.literals <= (task.options.max_literals or 0):
             channel.send(_Found(part, [program]))
 
     send_formulas(task, Channel(send_if_small, channel.interrupted))

@@ -1,115 +1,96 @@
-"""Proves that a formula fits a cover: on every pattern, by decision diagrams, or by multiplying it out."""
+"""Proves that a formula fits a cover: by multiplying it out, on every pattern, or by decision diagrams."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, partial
-from itertools import product
+from functools import cached_property
+from operator import add, and_, or_
 
 import numpy as np
 
-from gomea.boolean.cases import MOST_COMPLETE_INPUTS, MOST_INPUTS
-from gomea.boolean.formats.cover import OFF, ON, Cover
-from gomea.boolean.formulas.verification import mistakes
-from gomea.boolean.gates import variable
+from gomea.boolean.cases import MOST_COMPLETE_INPUTS, MOST_INPUTS, Words, count_ones, unpack
+from gomea.boolean.formats.cover import OFF, ON, Bytes, Cover
+from gomea.boolean.formats.table import packed_columns
+from gomea.boolean.formulas.verification import and_or_value, mistakes
 from gomea.boolean.proof import Diagrams, cube_order
-from gomea.core.program import Primitive, Program
+from gomea.core.program import Program
 
 MOST_SHRUNK_LITERALS = 5000
 MOST_SHRINKING_NODES = 1 << 18  # of the diagrams; with more, the proofs would take all the time
 
-# A product is a set of bits: 2i for "input i is 0", and 2i + 1 for "input i is 1".
-Products = Callable[[int], list[int]]  # from a value to the products whose sum is where a subformula has that value
+# A product is a set of literals, as the bits of an integer: 2i for "input i is 0", and 2i + 1 for "input i is 1".
 _ZEROS = (4**MOST_INPUTS - 1) // 3  # the bits 2i
 
 
-class _NoSumError(Exception):
-    """The formula is no factored form of the cubes."""
-
-
 def fits(program: Program, cover: Cover, gates: tuple[str, ...]) -> bool:
-    """Whether a formula keeps to the gates, and is right on every pattern of a cover with one output."""
+    """Whether a formula in these gates is right on every pattern of a cover with one output."""
+    sums = [_CubeSum(cover.rows(0, side), side == ON) for side in (ON, OFF) if side != cover.unlisted]
+    extras = [cubes.extra_products(program, gates) for cubes in sums]
+    if set() in extras:
+        return True
     if 0 < cover.inputs <= MOST_COMPLETE_INPUTS:
-        cases = cover.cases(0)
-        return not mistakes(str(program), gates, cases.inputs, cases.target, cases.care).any()
-    if any(primitive.arity and primitive.name.lower() not in gates for primitive in program.prefix):
-        return False
+        return not mistakes(program, gates, cover.cases(0)).any()
     if program.literals <= MOST_SHRUNK_LITERALS:
         with suppress(MemoryError):
             diagrams = Diagrams(cube_order(cover.cubes), 2 * MOST_SHRINKING_NODES)
             on, off = diagrams.of_cover(cover, 0)
             return not diagrams.of_program(program).ite(off, on).satisfiable()
-    # The formula or its diagram was too large for shrinking, so it is the cubes in factored form.
-    return any(cover.unlisted != side and _multiplies_out(program, cover, side) for side in (ON, OFF))
+    # It was never shrunk, so it is the cubes in factored form, where (a & b) | (a & !b) may have become a.
+    return any(extra is not None and all(map(cubes.contains, extra)) for cubes, extra in zip(sums, extras, strict=True))
 
 
-def _multiplies_out(program: Program, cover: Cover, side: int) -> bool:
-    """Whether the formula has the value `side` in just the cubes that say so. This needs no diagram, however wide."""
-    cubes = cover.rows(0, side)
-    bits = np.stack([cubes == OFF, cubes == ON], axis=2).reshape(len(cubes), 2 * cover.inputs)
-    wanted = {int.from_bytes(row.tobytes(), "little") for row in np.packbits(bits, axis=1, bitorder="little")}
-    leaves: dict[str, Products] = {variable(index).name: partial(_literal, index) for index in range(cover.inputs)}
+class _CubeSum:
+    """The cubes in which an output has one value. A formula that has this value there and nowhere else is right."""
 
-    def apply(primitive: Primitive, children: Sequence[Products | int]) -> Products | int:
-        if primitive.table is None:
-            return leaves[primitive.name]
-        rare, needed = _as_and(primitive.table, tuple([None if callable(child) else child for child in children]))
-        if needed is None:
-            return rare
-        varying = [child for child in children if not isinstance(child, int)]
-        return partial(_products, list(zip(varying, needed, strict=True)), rare, len(wanted))
+    def __init__(self, cubes: Bytes, value: bool) -> None:
+        self._value = value
+        self._bits = np.stack([cubes == OFF, cubes == ON], axis=2).reshape(len(cubes), 2 * cubes.shape[1])
+        self._products = [int.from_bytes(row, "little") for row in np.packbits(self._bits, axis=1, bitorder="little")]
 
-    try:
-        root = program.fold(apply, whole_gates=True)
-        found = set(root(side) if callable(root) else [0] * (root == side))
-    except _NoSumError:
-        return False
-    return _within(found, wanted) and _within(wanted, found)
+    @cached_property
+    def _cubes_with(self) -> Words:
+        """Per literal, the packed cubes that have it."""
+        return packed_columns(self._bits)
 
+    def extra_products(self, program: Program, gates: tuple[str, ...]) -> set[int] | None:
+        """Multiplies a formula out, and returns those of its products that are not among the cubes.
 
-@cache
-def _as_and(table: int, constants: tuple[int | None, ...]) -> tuple[int, list[int] | None]:
-    """A gate with its constant operands filled in: an output, and the one choice of the other operands that gives it.
+        It returns None unless that gives at most as many products as there are cubes, and each cube lies in one.
+        """
+        try:
+            literals = [[1 << literal] for literal in range(self._bits.shape[1])]
+            products = and_or_value(program, gates, self._value, literals, self._multiplied, add)
+        except ArithmeticError:
+            return None
+        if products is False or not self._products:
+            return set() if products is False and not self._products else None
+        if products is True:
+            return {0}.difference(self._products)
+        if not set(products).issuperset(self._products):
+            held = and_or_value(program, gates, self._value, list(self._cubes_with), and_, or_)
+            if count_ones(np.asarray(held)) < len(self._products):
+                return None
+        return set(products).difference(self._products)
 
-    The choice is None if the gate always has that output.
-    """
-    choices: tuple[list[list[int]], list[list[int]]] = [], []  # by output
-    for case, values in enumerate(product((0, 1), repeat=len(constants))):
-        pairs = list(zip(constants, values, strict=True))
-        if all(constant in (None, value) for constant, value in pairs):
-            choices[(table >> case) & 1].append([value for constant, value in pairs if constant is None])
-    if not all(choices):
-        return int(bool(choices[1])), None
-    rare = int(len(choices[1]) == 1)
-    if len(choices[rare]) > 1:
-        raise _NoSumError
-    return rare, choices[rare][0]
+    def contains(self, product: int) -> bool:
+        opposite = _opposite(product)
+        literals = [literal for literal in range(opposite.bit_length()) if (opposite >> literal) & 1]
+        apart = unpack(np.bitwise_or.reduce(self._cubes_with[literals]), len(self._products))
+        return _always(_given(product, [self._products[cube] for cube in np.flatnonzero(~apart).tolist()]))
 
-
-def _literal(index: int, value: int) -> list[int]:
-    return [1 << (2 * index + value)]
+    def _multiplied(self, first: list[int], second: list[int]) -> list[int]:
+        if len(first) * len(second) > len(self._products):
+            raise OverflowError
+        return [one | other for one in first for other in second]
 
 
-def _products(factors: list[tuple[Products, int]], rare: int, most: int, value: int) -> list[int]:
-    """Of a gate that gives `rare` only where each factor has its value."""
-    if value != rare:
-        return [term for factor, needed in factors for term in factor(1 - needed)]
-    terms = [0]
-    for factor, needed in factors:
-        others = factor(needed)
-        if len(terms) * len(others) > most:
-            raise _NoSumError
-        terms = [term | other for term in terms for other in others]
-    return terms
+def _opposite(product: int) -> int:
+    return ((product & _ZEROS) << 1) | ((product >> 1) & _ZEROS)
 
 
-def _within(products: set[int], others: set[int]) -> bool:
-    return all(_always(_given(term, others)) for term in products - others)
-
-
-def _given(term: int, products: Iterable[int]) -> list[int]:
-    """What is left of the products where `term` holds."""
-    opposite = ((term & _ZEROS) << 1) | ((term >> 1) & _ZEROS)
-    return [other & ~term for other in products if not other & opposite]
+def _given(product: int, others: Iterable[int]) -> list[int]:
+    """What is left of the other products where this one holds."""
+    opposite = _opposite(product)
+    return [other & ~product for other in others if not other & opposite]
 
 
 def _always(products: list[int]) -> bool:

@@ -1,7 +1,9 @@
 """The work on one output of a wide table: factor its cubes, then shrink the formula under a proof."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,20 +11,17 @@ from numpy.typing import NDArray
 from gomea.boolean.cases import MOST_COMPLETE_INPUTS
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.covers import listed_cover
-from gomea.boolean.constructions.factoring import factored, unfactored
-from gomea.boolean.constructions.formula import input_formulas
+from gomea.boolean.constructions.factoring import factored, quickly_factored
+from gomea.boolean.constructions.formula import Formula, input_formulas
 from gomea.boolean.constructions.restricted import is_complete
 from gomea.boolean.formats.cover import EITHER, OFF, ON, Bytes, Cover
-from gomea.boolean.formulas import DEFAULT_GATES
-from gomea.boolean.formulas.exact.search import OutputTask, send_formulas, size
+from gomea.boolean.formulas.exact.search import ExactTask, send_formulas, size
+from gomea.boolean.formulas.solver import SolveOptions
 from gomea.boolean.formulas.wide.checking import MOST_SHRINKING_NODES, MOST_SHRUNK_LITERALS
-from gomea.boolean.gates import FALSE, NOT, TRUE
+from gomea.boolean.gates import FALSE, TRUE
 from gomea.boolean.guided.annealing import anneal
-from gomea.boolean.guided.lowering import lower
 from gomea.boolean.problem import TruthTable
 from gomea.boolean.proof import Diagrams, cube_order
-from gomea.core.budget import Budget
-from gomea.core.command import SearchOptions
 from gomea.core.errors import InputError
 from gomea.core.limits import Stop
 from gomea.core.program import Program
@@ -33,15 +32,7 @@ MOST_EXPANDED = 18  # inputs of an output that is solved as a full table
 _PATTERNS_PER_LITERAL = 16  # in the first sample
 _COUNTEREXAMPLES = 32
 _FIRST_SHARE, _LARGEST_SHARE = 0.002, 0.25  # of the time that is left, for the annealing between two proofs
-_AFTER_FAILURE = 0.75
-
-
-def _factored_program(cubes: Bytes, budget: Budget) -> Program:
-    listed, inputs = listed_cover(cubes), input_formulas(cubes.shape[1], DEFAULT_GATES)
-    try:
-        return factored(listed, inputs, budget).program()
-    except Stop:
-        return unfactored(listed, inputs).program()
+_AFTER_FAILURE = 0.75  # of that share; it doubles after a success
 
 
 @dataclass(frozen=True)
@@ -50,8 +41,7 @@ class WideTask:
 
     name: str
     cover: Cover
-    gates: tuple[str, ...]
-    options: SearchOptions
+    options: SolveOptions
     repeat: int = 0  # tasks that differ in this alone search with different random numbers
 
 
@@ -61,75 +51,82 @@ def send_wide_formulas(task: WideTask, channel: Channel) -> None:
     if not cover.inputs:
         on, _ = cover.sides(lambda mark: np.any(cover.marks == mark))
         channel.send(Program((TRUE if on else FALSE,)))
-    elif cover.inputs <= (MOST_EXPANDED if is_complete(task.gates) else MOST_COMPLETE_INPUTS):
+    elif cover.inputs <= (MOST_EXPANDED if is_complete(task.options.gates) else MOST_COMPLETE_INPUTS):
         cubes = None if cover.unlisted == ON else cover.rows(0, ON)
-        send_formulas(OutputTask(task.name, cover.cases(0), cubes, task.gates, task.options, task.repeat), channel)
+        send_formulas(ExactTask(task.name, cover.cases(0), cubes, task.options, task.repeat), channel)
     else:
-        _Shrinking(task, channel).run()
+        _WideSearch(task, channel).run()
 
 
-class _Shrinking:
+class _WideSearch:
     def __init__(self, task: WideTask, channel: Channel) -> None:
-        self._task, self._send, options = task, channel.send, task.options
-        self._budgets = StageBudgets(options.seconds, options.evaluations, channel.interrupted)
-        self._generator = np.random.default_rng([options.seed, task.repeat])
+        self._cover, self._name, self._gates, self._send = task.cover, task.name, task.options.gates, channel.send
+        self._budgets = StageBudgets(task.options.seconds, task.options.evaluations, channel.interrupted)
+        self._generator = np.random.default_rng([task.options.seed, task.repeat])
         self._rng = Rng(int(self._generator.integers(2**31)))
+        self._best: Program | None = None
 
     def run(self) -> None:
-        self._best = self._factored()
-        self._send(self._best)
-        if self._best.literals <= MOST_SHRUNK_LITERALS and not self._budgets.exhausted:
-            with suppress(MemoryError):  # the cubes have no small diagram, so no change could be proved
-                self._shrink()
-
-    def _problem(self, patterns: NDArray[np.bool_]) -> TruthTable:
-        return TruthTable(data=self._task.cover.sample(0, patterns), gates=self._task.gates, constants=True)
-
-    def _factored(self) -> Program:
-        """The on-cubes in factored form, or the negation of the off-cubes, whichever is smaller."""
-        task, cover, found = self._task, self._task.cover, []
-        for side in (ON, OFF):
-            if side != cover.unlisted:
-                program = _factored_program(cover.rows(0, side), self._budgets.for_construction(0.3))
-                signed = program if side == ON else Program.call(NOT, program)
-                found.append(lower(signed, self._problem(np.zeros((1, cover.inputs), bool))))
-        if not any(found):
+        inputs = input_formulas(self._cover.inputs, self._gates)
+        self._factor(lambda cubes: quickly_factored(cubes, inputs))
+        if self._best is None:
             raise InputError(
-                f"output {task.name!r}: the gates {','.join(task.gates)} cannot express its cubes, and it has too "
+                f"output {self._name!r}: the gates {','.join(self._gates)} cannot express its cubes, and it has too "
                 "many inputs to seek another form; use and,or,not"
             )
-        return min((program.unwrapped() for program in found if program), key=size)
+        if not self._budgets.exhausted:
+            budget = self._budgets.for_construction(0.3 if self._best.literals <= MOST_SHRUNK_LITERALS else 0.9)
+            with suppress(Stop):
+                self._factor(lambda cubes: factored(listed_cover(cubes), inputs, budget))
+        if self._best.literals <= MOST_SHRUNK_LITERALS and not self._budgets.exhausted:
+            with suppress(MemoryError):  # the cubes have no small diagram, so no change could be proved
+                self._shrink(self._best)
 
-    def _shrink(self) -> None:
+    def _offer(self, program: Program) -> Program:
+        """Returns the best formula so far."""
+        if self._best is None or size(program) < size(self._best):
+            self._best = program
+            self._send(program)
+        return self._best
+
+    def _factor(self, method: Callable[[Bytes], Formula]) -> None:
+        """Offers the sum of the on-cubes and the negated sum of the off-cubes, where the PLA lists them in full."""
+        for side in (ON, OFF):
+            if side != self._cover.unlisted:
+                cubes = method(self._cover.rows(0, side))
+                formula = cubes if side == ON else ~cubes
+                if formula.fits_gates:
+                    self._offer(formula.program(flat=True))
+
+    def _shrink(self, best: Program) -> None:
         """Anneals on a sample of patterns. A result that the proof refutes adds its counterexamples to the sample."""
-        cover = self._task.cover
-        diagrams = Diagrams(cube_order(cover.cubes), MOST_SHRINKING_NODES)
-        on, off = diagrams.of_cover(cover, 0)
+        diagrams = Diagrams(cube_order(self._cover.cubes), MOST_SHRINKING_NODES)
+        on, off = diagrams.of_cover(self._cover, 0)
         if not on.satisfiable() or not off.satisfiable():
-            self._send(Program((TRUE if on.satisfiable() else FALSE,)))
+            self._offer(Program((TRUE if on.satisfiable() else FALSE,)))
             return
-        inputs = diagrams.inputs
-        fewest = sum((on.exists(one) & off.exists(one)).satisfiable() for one in inputs)
-        patterns = self._near_cubes()
+        needed_inputs = sum((on.exists(one) & off.exists(one)).satisfiable() for one in diagrams.inputs)
+        if best.literals <= needed_inputs:
+            return
+        patterns = self._near_cubes(_PATTERNS_PER_LITERAL * max(best.literals, 32))
         problem, share = self._problem(patterns), _FIRST_SHARE
-        while self._best.literals > fewest and not self._budgets.exhausted:
+        while best.literals > needed_inputs and not self._budgets.exhausted:
             budget = self._budgets.for_search(share)
-            shrunk = anneal(problem, self._best, budget, self._rng).unwrapped()
+            shrunk = anneal(problem, best, budget, self._rng, flat=True)
             self._budgets.deduct(budget)
             wrong = diagrams.of_program(shrunk).ite(off, on)
             if wrong.satisfiable():
                 patterns = np.vstack([patterns, diagrams.draw(wrong, _COUNTEREXAMPLES, self._generator)])
                 problem, share = self._problem(patterns), max(_FIRST_SHARE, _AFTER_FAILURE * share)
-                continue
-            share = min(2 * share, _LARGEST_SHARE)
-            if size(shrunk) < size(self._best):
-                self._best = shrunk
-                self._send(shrunk)
+            else:
+                best, share = self._offer(shrunk), min(2 * share, _LARGEST_SHARE)
 
-    def _near_cubes(self) -> NDArray[np.bool_]:
+    def _problem(self, patterns: NDArray[np.bool_]) -> TruthTable:
+        return TruthTable(data=self._cover.sample(0, patterns), gates=self._gates, constants=True)
+
+    def _near_cubes(self, count: int) -> NDArray[np.bool_]:
         """Patterns in the cubes, and their neighbours just outside. These show why each literal is needed."""
-        cubes, random = self._task.cover.cubes, self._generator.random
-        count = _PATTERNS_PER_LITERAL * max(self._best.literals, 32)
+        cubes, random = self._cover.cubes, partial(self._generator.random, dtype=np.float32)
         chosen = cubes[
             np.arange(count) % len(cubes) if len(cubes) < count else self._generator.choice(len(cubes), count)
         ]

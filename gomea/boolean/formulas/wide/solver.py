@@ -6,22 +6,21 @@ import numpy as np
 
 from gomea.boolean.formats.cover import EITHER
 from gomea.boolean.formats.formulas import Output, Score
-from gomea.boolean.formulas.dispatch import Assignment
-from gomea.boolean.formulas.negations import negations_inward
-from gomea.boolean.formulas.solver import ExactSolver, SolveOptions, failed_check
+from gomea.boolean.formats.infix import negations_inward
+from gomea.boolean.formulas.exact.solver import ExactSolver, failed_check
+from gomea.boolean.formulas.exact.view import renamed
+from gomea.boolean.formulas.solver import Assignment, SolveOptions
 from gomea.boolean.formulas.survey import Survey
 from gomea.boolean.formulas.wide.checking import fits
 from gomea.boolean.formulas.wide.search import MOST_EXPANDED, WideTask, send_wide_formulas
-from gomea.boolean.gates import variable
 from gomea.core.errors import InputError
-from gomea.core.program import Program
 
 MOST_CUBE_LITERALS = 250_000  # of one output; building and proving its formula takes seconds, whatever the time limit
 
 
 class WideSolver(ExactSolver):
-    def __init__(self, survey: Survey, settings: SolveOptions) -> None:
-        super().__init__(survey, settings)
+    def __init__(self, survey: Survey, options: SolveOptions) -> None:
+        super().__init__(survey, options)
         cover = survey.table.cover
         assert cover is not None
         self._columns, self._covers = zip(*map(cover.narrowed, range(len(cover.marks))), strict=True)
@@ -33,17 +32,17 @@ class WideSolver(ExactSolver):
 
     def assignment(self, output: int, repeat: int) -> Assignment:
         name = self.survey.table.outputs[output]
-        task = WideTask(name, self._covers[output], self.settings.gates, self.settings, repeat)
+        task = WideTask(name, self._covers[output], self.options, repeat)
         return Assignment(output, partial(send_wide_formulas, task))
 
     def is_constant(self, output: int) -> bool:
         return not self._columns[output]
 
-    def checked(self, output: int) -> Output:
-        table, gates = self.survey.table, self.settings.gates
+    def answer(self, output: int) -> Output:
+        table, gates = self.survey.table, self.options.gates
         program = negations_inward(self.found[output], gates)
         if not fits(program, self._covers[output], gates):
             raise failed_check(table.outputs[output])
-        inputs = {variable(index): variable(column) for index, column in enumerate(self._columns[output])}
-        renamed = Program(tuple(inputs.get(primitive, primitive) for primitive in program.prefix))
-        return Output(table.outputs[output], renamed, Score(table.rows, table.rows))
+        columns = self._columns[output]
+        program = renamed(program, range(len(columns)), columns)
+        return Output(table.outputs[output], program, Score(table.rows, table.rows))

@@ -4,7 +4,7 @@ import numpy as np
 from random_trees import random_program
 
 import gomea
-from gomea.boolean.formulas.negations import negations_inward
+from gomea.boolean.formats.infix import negations_inward
 
 PROBLEM = gomea.problem("majority", size=4, gates="and,or,not,xor")
 

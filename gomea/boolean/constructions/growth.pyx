@@ -1,16 +1,17 @@
-"""Grows a decision tree on rows of packed input patterns."""
+"""Grows formulas of any size in time near to linear, by splitting rows on one input after another."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from gomea.boolean.guided.graph cimport MUX, FormulaGraph
+from gomea.boolean.guided.graph cimport AND, MUX, FormulaGraph
 
 import numpy as np
 
 cdef enum:
     MOST_INPUTS = 1024
+    EITHER = 2  # as in cover.py
     TOO_LARGE = 0x7fffffff  # in place of an edge
 
 cdef uint64_t SPREAD[256]  # bit i of the index in byte i, so that one addition counts eight inputs
@@ -22,23 +23,25 @@ cdef struct Rows:
     Py_ssize_t count
 
 
-def grow(uint64_t[:, ::1] on, uint64_t[:, ::1] off, FormulaGraph graph not None, list inputs, double most_literals):
+def decision_tree(
+    uint64_t[:, ::1] on, uint64_t[:, ::1] off, FormulaGraph graph not None, list inputs, double most_literals
+):
     """The tree's edge in the graph, or None if it has too many literals; and how much each input helped.
 
     `inputs` has the edge for each bit of a row. It reorders the rows. Neither set is empty, and they share none.
     """
-    cdef Grower grower = Grower(graph, inputs, on.shape[1], most_literals)
+    cdef TreeGrower grower = TreeGrower(graph, inputs, on.shape[1], most_literals)
     edge = grower.split(Rows(&on[0, 0], on.shape[0]), Rows(&off[0, 0], off.shape[0]))
     return None if edge == TOO_LARGE else edge, np.asarray(grower.importance)
 
 
 @cython.final
-cdef class Grower:
+cdef class TreeGrower:
     cdef FormulaGraph graph
     cdef int inputs, width
     cdef list edges  # of the inputs
     cdef double literals_left
-    cdef dict tests  # by input and branches; equal branches get one edge, so that a test between them vanishes
+    cdef list tests  # per input, its tests by their branches; equal subtrees get one edge, so no test tells them apart
     cdef double[::1] importance
     cdef int64_t on_ones[MOST_INPUTS]
     cdef int64_t off_ones[MOST_INPUTS]
@@ -47,7 +50,8 @@ cdef class Grower:
         if len(inputs) > min(MOST_INPUTS, 64 * width):
             raise ValueError("too many inputs")
         self.graph, self.inputs, self.width, self.literals_left = graph, len(inputs), width, most_literals
-        self.edges, self.tests, self.importance = [graph.checked(edge) for edge in inputs], {}, np.zeros(len(inputs))
+        self.edges, self.tests = [graph.checked(edge) for edge in inputs], [{} for _ in inputs]
+        self.importance = np.zeros(len(inputs))
 
     cdef int split(self, Rows on, Rows off) except -1:
         if not on.count or not off.count:
@@ -59,10 +63,11 @@ cdef class Grower:
         cdef int low = high if high == TOO_LARGE else self.split(on, off)
         if low == TOO_LARGE:
             return low
-        key = chosen, high, low
-        if key not in self.tests:
-            self.tests[key] = self.graph.make(MUX, self.edges[chosen], high, low)
-        cdef int edge = self.tests[key]
+        cdef dict tests = self.tests[chosen]
+        cdef object branches = (<int64_t>high << 32) | low
+        if branches not in tests:
+            tests[branches] = self.graph.make(MUX, self.edges[chosen], high, low)
+        cdef int edge = tests[branches]
         self.literals_left -= self.graph.at(edge).literals - self.graph.at(high).literals - self.graph.at(low).literals
         return TOO_LARGE if self.literals_left < 0 else edge
 
@@ -114,3 +119,57 @@ cdef class Grower:
                 ones.count += 1
         rows.count -= ones.count
         return ones
+
+
+def literal_factoring(uint8_t[:, ::1] cubes, FormulaGraph graph not None, list inputs):
+    """The edge for the sum of a PLA's cubes, with the commonest literal taken out again and again.
+
+    `inputs` has the edge for each column. It overwrites the cubes.
+    """
+    if not 0 < cubes.shape[1] == len(inputs):
+        raise ValueError("the cubes do not match the inputs")
+    return factor(cubes, graph, [graph.checked(edge) for edge in inputs])
+
+
+cdef int factor(uint8_t[:, ::1] cubes, FormulaGraph graph, list inputs) except -1:
+    cdef Py_ssize_t row, column, chosen, taken, width = cubes.shape[1]
+    cdef bytearray memory = bytearray(3 * width * sizeof(int))
+    cdef int* counts = <int*><char*>memory  # per column and value, in the cubes that are left
+    cdef int fixed, rest
+    cdef list terms = []
+    PyErr_CheckSignals()
+    for row in range(cubes.shape[0]):
+        fixed = 0
+        for column in range(width):
+            counts[3 * column + min(cubes[row, column], EITHER)] += 1
+            fixed += cubes[row, column] < EITHER
+        if not fixed:
+            return 1
+    if cubes.shape[0] == 1:
+        for column in range(width):
+            if cubes[0, column] < EITHER:
+                terms.append(<int>inputs[column] ^ 1 ^ cubes[0, column])
+        return all_of(graph, terms)
+    while cubes.shape[0]:
+        chosen, taken = 0, 0
+        for column in range(width):
+            chosen = 3 * column if counts[3 * column] > counts[chosen] else chosen
+            chosen = 3 * column + 1 if counts[3 * column + 1] > counts[chosen] else chosen
+        for row in range(cubes.shape[0]):
+            if cubes[row, chosen // 3] == chosen % 3:  # the cubes with the literal move to the front, and lose it
+                for column in range(width):
+                    counts[3 * column + min(cubes[row, column], EITHER)] -= 1
+                    cubes[row, column], cubes[taken, column] = cubes[taken, column], cubes[row, column]
+                cubes[taken, chosen // 3] = EITHER
+                taken += 1
+        rest = factor(cubes[:taken], graph, inputs)
+        terms.append(graph.make(AND, <int>inputs[chosen // 3] ^ 1 ^ (chosen % 3), rest) ^ 1)
+        cubes = cubes[taken:]
+    return all_of(graph, terms) ^ 1  # an OR is the negated AND of the negated terms
+
+
+cdef int all_of(FormulaGraph graph, list edges) except -1:
+    """Joins them in pairs, which keeps the formula shallow."""
+    while len(edges) > 1:
+        edges.append(graph.make(AND, edges.pop(0), edges.pop(0)))
+    return edges[0] if edges else 1

@@ -1,0 +1,13 @@
+from typing import final
+
+from gomea.boolean.cases import Words
+from gomea.boolean.formats.cover import Bytes
+from gomea.tabular.cells import Lines
+
+@final
+class RowReader:
+    def __init__(self, inputs: int, outputs: int) -> None: ...
+    def read(self, text: bytes, line: int) -> tuple[bytearray, bytearray, Lines]: ...
+    def finish(self) -> None: ...
+
+def union(cubes: Bytes, marks: Bytes, mark: int) -> Words: ...
