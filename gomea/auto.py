@@ -15,7 +15,7 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Auto(GuidedOptions):
-    """The best search that we have for the kind of problem: grafting, unless its domain has a better one."""
+    """Needs no settings: it picks the best search that we have for the kind of problem."""
 
     name: ClassVar[str] = "auto"
 

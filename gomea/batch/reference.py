@@ -37,7 +37,7 @@ def _topic(name: str, group: str, heading: str, kind: type[Options]) -> Topic:
 
 
 def _default(item: Option) -> str:
-    return "required" if item.default is MISSING else "" if item.default is None else spell(item.default)
+    return "required" if item.default is MISSING else item.unset if item.default is None else spell(item.default)
 
 
 def overview(every: Sequence[Topic]) -> str:

@@ -20,7 +20,9 @@ def _gate(gate: Primitive, *children: Program) -> Program:
 
 @dataclass(frozen=True, kw_only=True)
 class Benchmark(SpecifiedProblem):
-    size: int = option(Integer(2, MOST_SPECIFIED_INPUTS), "inputs; above 24, only `guided` and `auto` can run")
+    size: int = option(
+        Integer(2, MOST_SPECIFIED_INPUTS), "the number of inputs; above 24, only `guided` and `auto` can run"
+    )
     population_exponent: ClassVar[int] = 5
 
     @abstractmethod
@@ -43,7 +45,7 @@ def _formula(problem: Benchmark) -> Program:
 
 @dataclass(frozen=True, kw_only=True)
 class EvenParity(Benchmark):
-    """1 when an even number of inputs is 1."""
+    """Find a formula that is 1 when an even number of inputs is 1."""
 
     name: ClassVar[str] = "even-parity"
     population_exponent: ClassVar[int] = 7
@@ -54,7 +56,7 @@ class EvenParity(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Majority(Benchmark):
-    """1 when at least half of the inputs are 1."""
+    """Find a formula that is 1 when at least half of the inputs are 1."""
 
     name: ClassVar[str] = "majority"
 
@@ -67,7 +69,7 @@ class Majority(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparator(Benchmark):
-    """1 when the number in the first half of the inputs (rounded up) is below that in the rest; high bits first."""
+    """Find a formula that is 1 when the first half of the inputs is a smaller binary number than the rest."""
 
     name: ClassVar[str] = "comparator"
 
@@ -81,11 +83,11 @@ class Comparator(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Multiplexer(Benchmark):
-    """The data input that the address inputs, which come first with the high bit first, point at."""
+    """Find a formula that reads its first inputs as an address, and gives the input at that address."""
 
     name: ClassVar[str] = "multiplexer"
     address_bits: ClassVar[dict[int, int]] = {bits + 2**bits: bits for bits in range(1, 9)}
-    size: int = option(Integer(3, max(address_bits)), f"inputs: {', '.join(map(str, address_bits))}")
+    size: int = option(Integer(3, max(address_bits)), f"the number of inputs: {', '.join(map(str, address_bits))}")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -30,8 +30,8 @@ class BooleanProblem(Problem):
     size_unit: ClassVar[str] = "inputs"
     fitness_unit: ClassVar[str] = "correct cases"
     shrink_revision: ClassVar[int] = 2
-    gates: tuple[str, ...] = option(GATE_NAMES, "the functions", ("and", "or", "nand", "nor"))
-    constants: bool = option(Flag(), "0 and 1 are terminals too", False)
+    gates: tuple[str, ...] = option(GATE_NAMES, "the gates that a formula may use", ("and", "or", "nand", "nor"))
+    constants: bool = option(Flag(), "let a formula use the constants 0 and 1", False)
 
     @property
     @abstractmethod

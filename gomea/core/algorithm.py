@@ -55,7 +55,9 @@ class Algorithm(Options, ABC):
 
     name: ClassVar[str]
     revision: ClassVar[int] = 1  # rises when a change to this algorithm moves a seeded result
-    shrink: Limits | None = option(_LimitsKind(), "limits for making the first solution smaller", None)
+    shrink: Limits | None = option(
+        _LimitsKind(), "further limits, for making the first solution smaller", None, unset="no shrinking"
+    )
 
     def check(self, problem: Problem) -> None:
         """Raises `InputError` if this algorithm cannot run on the problem."""
@@ -95,7 +97,9 @@ class Algorithm(Options, ABC):
 class TreeAlgorithm(Algorithm):
     """An algorithm that can begin from given programs."""
 
-    start: tuple[str, ...] | None = option(_ProgramTexts(), "programs to begin from, written as solutions are", None)
+    start: tuple[str, ...] | None = option(
+        _ProgramTexts(), "programs to begin from, in the notation of the results", None, unset="random ones"
+    )
 
     def check(self, problem: Problem) -> None:
         super().check(problem)

@@ -33,10 +33,10 @@ class SearchOptions(Options):
     """The options that mean the same in every such command. A command extends them with its own."""
 
     default_seconds: ClassVar[float] = 10.0  # if neither limit is given
-    seconds: float | None = option(Number(above=True), "on the wall clock", None)
-    evaluations: int | None = option(Integer(1), "without seconds, a seed fixes the result", None)
-    seed: int = option(Integer(), "of every random choice", 1)
-    workers: int = option(Integer(1, 1024), "processes", 1)
+    seconds: float | None = option(Number(above=True), "how long to search, by the wall clock", None)
+    evaluations: int | None = option(Integer(1), "how many candidates to try", None)
+    seed: int = option(Integer(), "fixes every random choice", 1)
+    workers: int = option(Integer(1, 1024), "how many processes search", 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,13 +52,14 @@ class SearchOptions(Options):
         return cls.create({"workers": usable_cores()} | given)
 
 
-def add_search_arguments(parser: ArgumentParser, default_seconds: float, scope: str = "of search") -> None:
+def add_search_arguments(parser: ArgumentParser, default_seconds: float, scope: str = "in all") -> None:
     """The arguments for `SearchOptions`. `scope` says what the limits are for, such as "per output"."""
     add = parser.add_argument
-    add("--seconds", metavar="S", type=float, help=f"{scope} (default: {default_seconds:g})")
-    add("--evaluations", metavar="N", type=float, help=f"{scope}; without --seconds, a seed fixes the result")
-    add("--seed", metavar="N", type=int, help="of every random choice (default: 1)")
-    add("--workers", metavar="N", type=int, help="processes (default: the usable cores)")
+    add("--seconds", metavar="S", type=float, help=f"how long to search {scope} (default: {default_seconds:g})")
+    repeatable = "with this limit alone, the same seed always gives the same result"
+    add("--evaluations", metavar="N", type=float, help=f"how many candidates to try {scope}; {repeatable}")
+    add("--seed", metavar="N", type=int, help="fixes every random choice (default: 1)")
+    add("--workers", metavar="N", type=int, help="how many processes search (default: one per usable core)")
 
 
 def counted(count: int, noun: str) -> str:

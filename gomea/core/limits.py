@@ -51,10 +51,12 @@ class Limits(Options):
     """
 
     seconds: float | None = option(
-        Number(above=True), f"CPU time; {DEFAULT_SECONDS:g} if `evaluations` is not given either", None
+        Number(above=True), "the CPU time of one run", None, unset=f"{DEFAULT_SECONDS:g}, unless `evaluations` is given"
     )
-    evaluations: int | None = option(Integer(1), "programs scored; exact", None)
-    memory_gb: float = option(Number(above=True), "memory of the search, in units of 10^9 bytes", 2.0)
+    evaluations: int | None = option(
+        Integer(1), "the number of programs that one run may score", None, unset="no limit"
+    )
+    memory_gb: float = option(Number(above=True), "the memory of one run's search, in units of 10^9 bytes", 2.0)
 
     def __post_init__(self) -> None:
         super().__post_init__()

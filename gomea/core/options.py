@@ -123,9 +123,12 @@ class Either(Kind):
         return next((result for kind in self.kinds if (result := kind.convert(value)) is not None), None)
 
 
-def option(kind: Kind, meaning: str, default: Any = MISSING) -> Any:
-    """Declares a field of an `Options` dataclass. Without a default it is required."""
-    return field(default=default, metadata={"kind": kind, "meaning": meaning})
+def option(kind: Kind, meaning: str, default: Any = MISSING, unset: str = "") -> Any:
+    """Declares a field of an `Options` dataclass. Without a default it is required.
+
+    Where the default is None, `unset` tells users in words what holds then.
+    """
+    return field(default=default, metadata={"kind": kind, "meaning": meaning, "unset": unset})
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,7 @@ class Option:
     kind: Kind
     meaning: str
     default: Any  # dataclasses.MISSING if the option is required
+    unset: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,9 +162,7 @@ class Options:
     @classmethod
     def options(cls) -> list[Option]:
         return [
-            Option(item.name, item.metadata["kind"], item.metadata["meaning"], item.default)
-            for item in fields(cls)
-            if "kind" in item.metadata
+            Option(item.name, default=item.default, **item.metadata) for item in fields(cls) if "kind" in item.metadata
         ]
 
     @classmethod

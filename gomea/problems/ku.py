@@ -13,12 +13,14 @@ from gomea.problems.ku_evaluator import KuEvaluator
 
 @dataclass(frozen=True, kw_only=True)
 class Ku(Problem):
-    """The leaves of a tree of bounded height, weighted down wherever functions are out of order."""
+    """Build a full tree of numbered functions whose numbers rise downwards and from left to right."""
 
     name: ClassVar[str] = "ku"
     size_unit: ClassVar[str] = "levels"
     size: int = option(Integer(1, 16), "the height of the tree; there are twice as many functions")
-    eta: float = option(Number(0, 1), "the weight of a child that is out of order", 0.25)
+    eta: float = option(
+        Number(0, 1), "the factor by which a subtree loses value when its function is out of order", 0.25
+    )
 
     @cached_property
     def primitives(self) -> tuple[Primitive, ...]:

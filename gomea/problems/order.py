@@ -17,15 +17,15 @@ MOST_PAIRS = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Order(Problem):
-    """The number of pairs whose positive terminal comes before the negative one."""
+    """Each terminal Xi should come before its partner ~Xi among the leaves; fitness counts the pairs that do."""
 
     name: ClassVar[str] = "order"
     size_unit: ClassVar[str] = "pairs"
     fitness_unit: ClassVar[str] = "pairs"
-    size: int = option(Integer(1, MOST_PAIRS), "pairs of terminals")
-    neg_join: bool = option(Flag(), "adds NEG_JOIN, below which leaves are negated once", False)
-    junk: int = option(Integer(0, MOST_PAIRS), "terminals that the parse skips", 0)
-    junk_share: float = option(Number(0, 2), "further junk terminals per pair; the total is rounded", 0.0)
+    size: int = option(Integer(1, MOST_PAIRS), "the number of pairs of terminals")
+    neg_join: bool = option(Flag(), "add the function NEG_JOIN, below which Xi counts as ~Xi and the reverse", False)
+    junk: int = option(Integer(0, MOST_PAIRS), "the number of extra terminals that have no effect", 0)
+    junk_share: float = option(Number(0, 2), "further such terminals for each pair; the total is rounded", 0.0)
 
     @property
     def pairs(self) -> int:
@@ -55,14 +55,16 @@ class Order(Problem):
 
 @dataclass(frozen=True, kw_only=True)
 class Trap(Order):
-    """Order in deceptive blocks of k pairs: 1 if all k are positive, else (1 - delta)(1 - positives / (k - 1))."""
+    """Order made deceptive: a block of k pairs scores best if all are right, and next best if none is."""
 
     name: ClassVar[str] = "trap"
     size_unit: ClassVar[str] = "blocks"
     fitness_unit: ClassVar[str] = "blocks"
-    size: int = option(Integer(1, MOST_PAIRS), "blocks")
-    k: int = option(Integer(2, 64), "pairs in a block", 3)
-    delta: float = option(Number(1e-6, 1), "the lead of the optimum over the deceptive attractor", 0.25)
+    size: int = option(Integer(1, MOST_PAIRS), "the number of blocks")
+    k: int = option(Integer(2, 64), "the number of pairs in a block", 3)
+    delta: float = option(
+        Number(1e-6, 1), "a block with all pairs right scores 1, and one with none right scores 1 - delta", 0.25
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

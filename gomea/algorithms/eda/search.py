@@ -33,12 +33,14 @@ _BYTES_PER_GENE = 10  # in the population and in the larger model, eCGP's, with 
 @dataclass(frozen=True, kw_only=True)
 class _Eda(FixedPopulation):
     model: ClassVar[type[EdaPopulation]]
-    population: int | str | None = option(POPULATION, f"trees in a generation; {ONDAS_POPULATION}", None)
-    generations: int = option(GENERATIONS, "the most to make after the first population", ONDAS_GENERATIONS)
-    tournament: int = option(TOURNAMENT, "entrants in a tournament", 2)
-    height: int | None = option(HEIGHT, "the most that a tree may have; one more than a solution needs", None)
+    population: int | str | None = option(POPULATION, "the number of trees", None, unset=f"{ONDAS_POPULATION}")
+    generations: int = option(GENERATIONS, "stop after this many generations", ONDAS_GENERATIONS)
+    tournament: int = option(TOURNAMENT, "each selected tree is the fittest of this many random ones", 2)
+    height: int | None = option(HEIGHT, "the greatest height of a tree", None, unset="one more than a solution needs")
     initialisation: str = option(
-        INITIALISATION, "first trees of all heights from 2, or all of `height`", "half-and-half"
+        INITIALISATION,
+        "the first trees have every height from 2 to `height` (ramped), or that height alone",
+        "half-and-half",
     )
 
     def check(self, problem: Problem) -> None:
@@ -59,7 +61,7 @@ class _Eda(FixedPopulation):
 
 @dataclass(frozen=True, kw_only=True)
 class Pipe(_Eda):
-    """Probabilistic incremental program evolution: every position of the tree is sampled on its own."""
+    """Probabilistic incremental program evolution: draws each position of a new tree from the selected trees."""
 
     name: ClassVar[str] = "pipe"
     model: ClassVar[type[EdaPopulation]] = PrototypeTree
@@ -67,8 +69,8 @@ class Pipe(_Eda):
 
 @dataclass(frozen=True, kw_only=True)
 class Ecgp(_Eda):
-    """Extended compact GP: positions that depend on each other are sampled together."""
+    """Extended compact GP: like PIPE, but positions that depend on each other are drawn together."""
 
     name: ClassVar[str] = "ecgp"
     model: ClassVar[type[EdaPopulation]] = MarginalProduct
-    tournament: int = option(TOURNAMENT, "entrants in a tournament", 16)
+    tournament: int = option(TOURNAMENT, "each selected tree is the fittest of this many random ones", 16)

@@ -31,27 +31,52 @@ class Linkage(Choice):
 
 @dataclass(frozen=True, kw_only=True)
 class GpGomea(TreeAlgorithm):
-    """Gene-pool optimal mixing of fixed-length trees, under the interleaved multistart scheme."""
+    """Learns which positions of a tree belong together, and copies them between trees as a group."""
 
     name: ClassVar[str] = "gp-gomea"
-    linkage: str | OwnModel = option(Linkage(*MODELS), "finds the positions of a tree that are copied together", "tree")
-    acceptance: str = option(Choice(*ACCEPTANCE_RULES), "when a copied change is kept", "not-worse")
-    iebl: bool = option(Flag(), "learn building blocks before each population starts; truth tables only", False)
+    linkage: str | OwnModel = option(
+        Linkage(*MODELS), "how the groups of positions that are copied together are found", "tree"
+    )
+    acceptance: str = option(
+        Choice(*ACCEPTANCE_RULES), "which copies are kept, judged by the fitness after the copy", "not-worse"
+    )
+    iebl: bool = option(
+        Flag(), "on a truth table, learn useful subformulas (IEBL) before each population starts", False
+    )
     entropy: str = option(
-        Choice("normalised", "raw"), "IEBL ranks blocks by entropy per unused input, or by entropy alone", "normalised"
+        Choice("normalised", "raw"),
+        "IEBL ranks a subformula by its entropy per unused input, or by the raw entropy",
+        "normalised",
     )
     blocks: str = option(
-        Choice("tied", "best"), "IEBL keeps the blocks tied for the best rank, or the best one per input", "tied"
+        Choice("tied", "best"),
+        "IEBL keeps only the subformulas tied for first place, or as many of the best as there are inputs",
+        "tied",
     )
-    initialisation: str = option(INITIALISATION, "first trees of all heights from 1, or all of `height`", "ramped")
-    forced_improvement: bool = option(Flag(), "mix stagnant solutions with the best one so far", True)
-    partial_evaluations: bool = option(Flag(), "cache node outputs; changes the time and nothing else", True)
-    interval: int = option(Integer(2, 1000), "generations of a population for each one of the next larger", 4)
-    population: int | str | None = option(POPULATION, "run one population of this size, without multistart", None)
+    initialisation: str = option(
+        INITIALISATION, "the first trees have every height up to `height` (ramped), or that height alone", "ramped"
+    )
+    forced_improvement: bool = option(
+        Flag(), "when the search stalls, mix unchanged solutions with the best one so far", True
+    )
+    partial_evaluations: bool = option(
+        Flag(), "keep the output of each node, which is faster and gives the same result", True
+    )
+    interval: int = option(
+        Integer(2, 1000), "a population makes this many generations while the next larger one makes one", 4
+    )
+    population: int | str | None = option(
+        POPULATION, "run just one population, of this size", None, unset="ever larger ones side by side"
+    )
     height: int | None = option(
-        Integer(1, 20), "the most that a tree may have; under multistart it rises from there", None
+        Integer(1, 20),
+        "the greatest height of a tree; without `population`, later populations get higher",
+        None,
+        unset="fits the problem",
     )
-    generations: int | None = option(Integer(1), "the most to make; needs `population`", None)
+    generations: int | None = option(
+        Integer(1), "stop after this many generations; needs `population`", None, unset="no limit"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

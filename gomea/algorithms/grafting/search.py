@@ -16,11 +16,11 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Grafting(TreeAlgorithm):
-    """One tree that takes in the useful parts of random trees, which pruning has laid bare."""
+    """Improves one tree by inserting the useful parts of random trees."""
 
     name: ClassVar[str] = "grafting"
     revision: ClassVar[int] = 2  # At revision 1, `auto` would pass for the search that it was in version 1.0.0.
-    pruning: bool = option(Flag(), "cut from each random tree what adds nothing to its fitness", True)
+    pruning: bool = option(Flag(), "first cut from each random tree what adds nothing to its fitness", True)
     restarts: bool = option(Flag(), "begin a new tree when the old one has stopped gaining", True)
 
     def check(self, problem: Problem) -> None:

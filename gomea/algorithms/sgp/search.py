@@ -60,16 +60,33 @@ def _cache_too_large(evaluator: Evaluator, trees: int) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class _StandardGp(TreeAlgorithm):
-    settings: str = option(Choice(*SETTINGS), "the paper whose settings fill in the options left out", "virgolin")
-    tournament: int | None = option(TOURNAMENT, "entrants in a tournament; 4, or 2 for Ondas", None)
-    crossover: float | None = option(Number(0, 1), "chance that a pair swaps subtrees; 0.9, or 1 for Ondas", None)
-    mutation: float | None = option(Number(0, 1), "chance of a new random subtree; 0.1, or 0 for Ondas", None)
-    elitism: bool | None = option(Flag(), "the best tree survives; true, or false for Ondas", None)
-    initialisation: str | None = option(
-        INITIALISATION, "first trees of all heights from 2 or, as for Ondas, all of one height", None
+    settings: str = option(
+        Choice(*SETTINGS), "take defaults from the paper of Virgolin et al. or from that of Ondas et al.", "virgolin"
     )
-    count_copies: bool = option(Flag(), "an offspring that no operator changed costs an evaluation too", False)
-    partial_evaluations: bool = option(Flag(), "cache node outputs; changes the time and nothing else", True)
+    tournament: int | None = option(
+        TOURNAMENT, "each parent is the fittest of this many random trees", None, unset="virgolin: 4; ondas: 2"
+    )
+    crossover: float | None = option(
+        Number(0, 1), "the chance that two parents swap subtrees", None, unset="virgolin: 0.9; ondas: 1"
+    )
+    mutation: float | None = option(
+        Number(0, 1), "the chance that an offspring gets a new random subtree", None, unset="virgolin: 0.1; ondas: 0"
+    )
+    elitism: bool | None = option(
+        Flag(), "keep the best tree of each generation", None, unset="virgolin: true; ondas: false"
+    )
+    initialisation: str | None = option(
+        INITIALISATION,
+        "the first trees have several heights (ramped), or all the same",
+        None,
+        unset="virgolin: ramped; ondas: half-and-half",
+    )
+    count_copies: bool = option(
+        Flag(), "count an evaluation even for an offspring that is a plain copy of its parent", False
+    )
+    partial_evaluations: bool = option(
+        Flag(), "keep the output of each node, which is faster and gives the same result", True
+    )
 
     @property
     def operators(self) -> Operators:
@@ -87,13 +104,18 @@ class Sgp(_StandardGp, FixedPopulation):
     name: ClassVar[str] = "sgp"
     population: int | str | None = option(
         Either(Integer(2, 2**28), Choice(BISECTION, PAPER)),
-        f'trees in a generation; {KOZA_POPULATION} ({ONDAS_POPULATION.largest} for Ondas); "paper" is Virgolin\'s rule',
+        'the number of trees; "paper" is the number that Virgolin et al. used for the problem',
         None,
+        unset=f"virgolin: {KOZA_POPULATION.largest}; ondas: {ONDAS_POPULATION.largest}; or fewer to fit the limits",
     )
-    generations: int | None = option(GENERATIONS, f"the most to make; no limit, or {ONDAS_GENERATIONS} for Ondas", None)
-    height: int | None = option(HEIGHT, "the most that a first tree may have; 6, or `max_height` for Ondas", None)
+    generations: int | None = option(
+        GENERATIONS, "stop after this many generations", None, unset=f"virgolin: no limit; ondas: {ONDAS_GENERATIONS}"
+    )
+    height: int | None = option(
+        HEIGHT, "the greatest height of the first trees", None, unset="virgolin: 6; ondas: `max_height`"
+    )
     max_height: int | None = option(
-        HEIGHT, "the most that any tree may have; 12, or for Ondas one more than a solution needs", None
+        HEIGHT, "the greatest height of any tree", None, unset="virgolin: 12; ondas: one more than a solution needs"
     )
 
     def __post_init__(self) -> None:
@@ -127,10 +149,12 @@ class Sgp(_StandardGp, FixedPopulation):
 
 @dataclass(frozen=True, kw_only=True)
 class SgpIms(_StandardGp):
-    """Standard GP in ever larger populations of ever higher trees, which share nothing."""
+    """Standard GP that needs no population size: it runs ever larger populations side by side."""
 
     name: ClassVar[str] = "sgp-ims"
-    interval: int = option(Integer(2, 1024), "generations of a population for each one of the next larger", 8)
+    interval: int = option(
+        Integer(2, 1024), "a population makes this many generations while the next larger one makes one", 8
+    )
 
     def check(self, problem: Problem) -> None:
         super().check(problem)

@@ -17,11 +17,11 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Bdd(TableAlgorithm):
-    """Ordered decision diagrams that drift by neutral moves. Solutions use IF, 0 and 1, whatever the gates."""
+    """Evolves binary decision diagrams by mutation. Solutions use IF, 0 and 1, whatever the problem's gates."""
 
     name: ClassVar[str] = "bdd"
-    population: int | str = option(POPULATION, "diagrams in a generation", 5)
-    generations: int | None = option(GENERATIONS, "the most to make after the first population; no limit", None)
+    population: int | str = option(POPULATION, "the number of diagrams", 5)
+    generations: int | None = option(GENERATIONS, "stop after this many generations", None, unset="no limit")
 
     def search(self, problem: Problem, budget: Budget, rng: Rng) -> StopReason:
         budget.population = int(self.population)

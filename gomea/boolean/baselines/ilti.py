@@ -15,10 +15,10 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Ilti(TableAlgorithm, TreeAlgorithm):
-    """One tree, improved node by node from a library of small trees by semantic backpropagation."""
+    """Iterated local tree improvement: replaces one node at a time by the best of a library of small trees."""
 
     name: ClassVar[str] = "ilti"
-    library: int = option(Integer(1, 10**6), "the most trees in the library", 450)
+    library: int = option(Integer(1, 10**6), "the most small trees to keep as replacements for a node", 450)
 
     def initialise(self, problem: Problem, budget: Budget, rng: Rng) -> LocalImprovement:
         return LocalImprovement(self.evaluator(problem, budget), rng, self.library, self.start_programs(problem))

@@ -26,15 +26,17 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Rdo(TableAlgorithm, FixedPopulation):
-    """GP whose one operator inserts the population's subtree that is nearest to a node's desired output."""
+    """Random desired operator: GP that works out what a node should output, and inserts the closest subtree."""
 
     name: ClassVar[str] = "rdo"
-    population: int | str | None = option(POPULATION, f"trees in a generation; {KOZA_POPULATION}", None)
-    generations: int | None = option(GENERATIONS, "the most to make after the first population; no limit", None)
-    tournament: int = option(TOURNAMENT, "entrants in a tournament", 7)
-    height: int | None = option(HEIGHT, "the most that a first tree may have; 6", None)
-    max_height: int = option(HEIGHT, "the most that any tree may have", 17)
-    initialisation: str = option(INITIALISATION, "first trees of all heights from 2, or all of `height`", "ramped")
+    population: int | str | None = option(POPULATION, "the number of trees", None, unset=f"{KOZA_POPULATION}")
+    generations: int | None = option(GENERATIONS, "stop after this many generations", None, unset="no limit")
+    tournament: int = option(TOURNAMENT, "each selected tree is the fittest of this many random ones", 7)
+    height: int | None = option(HEIGHT, "the greatest height of the first trees", None, unset="6")
+    max_height: int = option(HEIGHT, "the greatest height of any tree", 17)
+    initialisation: str = option(
+        INITIALISATION, "the first trees have every height from 2 to `height` (ramped), or that height alone", "ramped"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

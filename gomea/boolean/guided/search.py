@@ -37,13 +37,15 @@ MOST_OUTPUT_BYTES = 1 << 25  # of all nodes on the working set; beyond the CPU's
 
 @dataclass(frozen=True, kw_only=True)
 class GuidedOptions(TreeAlgorithm):
-    cubes: bool = option(Flag(), "grow products of inputs around wrong cases; truth tables only", True)
-    sampling: bool = option(Flag(), "on a large truth table, search on a sample that grows by counterexamples", True)
+    cubes: bool = option(Flag(), "on Boolean problems, also try adding an AND of inputs that mends wrong cases", True)
+    sampling: bool = option(
+        Flag(), "on a large truth table, search on a sample and add the cases that the formula gets wrong", True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Guided(GuidedOptions):
-    """One formula, improved node by node against each node's care set."""
+    """Improves one Boolean formula node by node, on the cases in which each node decides the output."""
 
     name: ClassVar[str] = "guided"
 
