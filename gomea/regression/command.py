@@ -54,6 +54,7 @@ def main(arguments: Namespace) -> int:
     with progress_display("Reading"):
         given = {name: getattr(arguments, name) for name in reading}
         dataset = read_dataset(arguments.data, arguments.target, seed=options.seed, **given)
+    options.node_limit(max(1, len(dataset.modelled_classes)))  # refuses a bad limit before anything is printed
     starts = read_starts(arguments.start, dataset)
     with Interrupts() as interrupts:
         print(*findings(dataset), sep="\n", flush=True)

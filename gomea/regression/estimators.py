@@ -110,8 +110,7 @@ def _weighted(inputs: Floats, target: NDArray[Any], sample_weight: ArrayLike | N
     check_consistent_length(inputs, weights)
     if weights.ndim != 1 or (weights < 0).any() or not weights.any():
         raise InputError("sample_weight must be one number per row, none of them negative and not all zero")
-    rows = slice(None) if weights.all() else weights > 0
-    return Observations(inputs[rows], target[rows], weights[rows])
+    return Observations(inputs, target, weights).part(slice(None) if weights.all() else weights > 0)
 
 
 class SymbolicRegressor(RegressorMixin, _SymbolicEstimator):  # type: ignore[misc]

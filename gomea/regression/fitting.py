@@ -13,7 +13,7 @@ from gomea.core.errors import InputError
 from gomea.core.limits import StopReason
 from gomea.core.options import Integer, Subset, option
 from gomea.regression import DEFAULT_NODES, NODES_PER_CLASS
-from gomea.regression.accuracy import Accuracy, accuracy, loss
+from gomea.regression.accuracy import Accuracy, Scorer, loss
 from gomea.regression.annealing.search import Findings, SearchProgress, find_models
 from gomea.regression.classification import ClassModel
 from gomea.regression.data.dataset import Observations
@@ -22,21 +22,31 @@ from gomea.regression.models.notation import MOST_NODES
 from gomea.regression.models.operators import DEFAULT_OPERATORS, OPERATORS, chosen_operators
 from gomea.regression.multiclass import joined
 from gomea.regression.preparation import distinct_rows, redundant_inputs, renumbered
+from gomea.regression.refitting import refitted
 
 # What follows the search is set aside from the time limit.
 _SCORING_SECONDS_PER_ROW = 2e-6  # for a whole front
 _JOINING_SECONDS_PER_CLASS = 0.08
+_SPARE_NODES = 5  # beyond its share for the formula of a class, since joining the formulas drops terms
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions(SearchOptions):
-    max_nodes: int | None = option(Integer(1, MOST_NODES), "of the whole model", None)
+    max_nodes: int | None = option(Integer(1), "of the whole model", None)
     operators: tuple[str, ...] = option(Subset(*OPERATORS), "that formulas may use", DEFAULT_OPERATORS)
 
     def __post_init__(self) -> None:
         if isinstance(self.operators, str | list | tuple):
             chosen_operators(self.operators)  # its message suggests the nearest name
         super().__post_init__()
+
+    def node_limit(self, formulas: int) -> int:
+        """For a model of that many formulas."""
+        limit = self.max_nodes or max(DEFAULT_NODES, NODES_PER_CLASS * formulas)
+        if not formulas <= limit <= formulas * MOST_NODES:
+            each = f" for each of the {formulas} classes" * (formulas > 1)
+            raise InputError(f"max_nodes cannot be {limit}; allowed: from 1 to {MOST_NODES}{each}")
+        return limit
 
 
 class Start(NamedTuple):
@@ -71,8 +81,7 @@ class ScoredModel:
 class Fit:
     front: tuple[ScoredModel, ...]  # smallest first, each more accurate on the training rows than the one before
     chosen: int
-    beats_mean: bool
-    beats_line: bool
+    beats_line: bool  # whether the recommended model is expected to predict new rows better than a linear one
     stop_reason: StopReason
     evaluations: int
     seconds: float
@@ -82,6 +91,10 @@ class Fit:
     @property
     def recommended(self) -> ScoredModel:
         return self.front[self.chosen]
+
+    @property
+    def beats_mean(self) -> bool:
+        return bool(self.recommended.model.columns)
 
 
 def fit_formulas(
@@ -95,57 +108,22 @@ def fit_formulas(
 ) -> Fit:
     """`classes` is 0 for a quantity. `test` is only scored. `progress` gets the share done and the search's state."""
     began = monotonic()
-    wanted = {column for start in starts for column in start.model.columns}
-    needless = redundant_inputs(training.inputs).keys() - wanted
+    searches = classes if classes > 2 else 1
+    max_nodes = options.node_limit(searches)
+    needless = redundant_inputs(training.inputs).keys() - {column for start in starts for column in start.model.columns}
     kept = [at for at in range(training.inputs.shape[1]) if at not in needless] or [0]
     rows = distinct_rows(training, kept)
+    # The search numbers only the inputs that are kept.
     inward, outward = {column: at for at, column in enumerate(kept)}, dict(enumerate(kept))
     starts = [start._replace(model=renumbered(start.model, inward)) for start in starts]
-    targets = range(classes) if classes > 2 else [1]
-    max_nodes = options.max_nodes or max(DEFAULT_NODES, NODES_PER_CLASS * len(targets))
-    if max_nodes < len(targets):
-        raise InputError(f"max_nodes cannot be {max_nodes}: each of the {classes} classes has a formula")
+    on_training, on_test = Scorer(training, bool(classes)), Scorer(test, bool(classes)) if test else None
     deadline = None
     if options.seconds is not None:
         scored_rows = len(training.target) + (0 if test is None else len(test.target))
-        afterwards = len(targets) * (
-            _SCORING_SECONDS_PER_ROW * scored_rows + _JOINING_SECONDS_PER_CLASS * (classes > 2)
-        )
+        afterwards = searches * (_SCORING_SECONDS_PER_ROW * scored_rows + _JOINING_SECONDS_PER_CLASS * (classes > 2))
         deadline = began + max(options.seconds - afterwards, options.seconds / 2)
+    findings, tuned = _searched(rows, classes, options, starts, deadline, interrupted, progress)
 
-    def starts_for(of_class: int) -> list[Start]:
-        return [start for start in starts if start.of_class in (None, of_class)]
-
-    def search(at: int) -> Findings:
-        def report(state: SearchProgress) -> None:
-            share = max(state.seconds / (seconds or np.inf), state.evaluations / (evaluations or np.inf))
-            progress((at + min(share, 1)) / len(targets), state)
-
-        seconds = None if deadline is None else max(deadline - monotonic(), 1e-3) / (len(targets) - at)
-        evaluations = options.evaluations and max(1, options.evaluations // len(targets))
-        return find_models(
-            rows.inputs,
-            (rows.target == targets[at]).astype(np.float64) if classes else rows.target,
-            weights=rows.weights,
-            loss="logistic" if classes else "squared",
-            operators=options.operators,
-            max_nodes=min(max_nodes, 5 + max_nodes // len(targets)),
-            seconds=seconds,
-            evaluations=evaluations,
-            seed=options.seed,
-            workers=options.workers,
-            starts=[start.model for start in starts_for(targets[at])],
-            progress=report,
-            interrupted=interrupted,
-        )
-
-    findings = [search(at) for at in range(len(targets))]
-    tuned = {
-        start: model
-        for target, found in zip(targets, findings, strict=True)
-        for start, model in zip(starts_for(target), found.tuned_starts, strict=True)
-        if model is not None
-    }
     models: Sequence[Model | ClassModel]
     if classes > 2:
         formulas = [found.front[found.chosen] for found in findings]
@@ -155,24 +133,70 @@ def fit_formulas(
         models, chosen, beats_line = found.front, found.chosen, found.beats_line
 
     def scored(model: Model | ClassModel) -> ScoredModel:
-        formulas = tuple(renumbered(item, outward) for item in ([model] if isinstance(model, Model) else model.scores))
-        whole = ClassModel(formulas) if classes else formulas[0]
-        return ScoredModel(whole, accuracy(whole, training), test and accuracy(whole, test))
+        formulas = [model] if isinstance(model, Model) else list(model.scores)
+        if classes:
+            model = ClassModel(tuple(renumbered(formula, outward) for formula in formulas))
+        else:
+            model = renumbered(refitted(formulas[0], rows, options.operators), outward)
+        return ScoredModel(model, on_training.accuracy(model), on_test.accuracy(model) if on_test else None)
 
-    with ThreadPoolExecutor(min(options.workers, 4)) as threads:  # each holds a few arrays of all rows
+    with ThreadPoolExecutor(options.workers) as threads:
         front, chosen = _undominated(list(threads.map(scored, models)), chosen)
     reasons = [found.stop_reason for found in findings]
+    guesses = [start for start in starts if start.guessed]
     return Fit(
         front,
         chosen,
-        bool(front[chosen].model.columns) and (classes > 2 or findings[0].beats_mean),
-        beats_line,
-        max(reasons, key=lambda reason: (reason is StopReason.INTERRUPTED, reason is not StopReason.SOLVED)),
-        sum(found.evaluations for found in findings),
-        monotonic() - began,
-        tuple(renumbered(start.model, outward) for start in starts if start.guessed and start not in tuned),
-        tuple(scored(model) for start, model in tuned.items() if start.guessed and classes <= 2),
+        beats_line=beats_line,
+        stop_reason=max(reasons, key=lambda each: (each is StopReason.INTERRUPTED, each is not StopReason.SOLVED)),
+        evaluations=sum(found.evaluations for found in findings),
+        seconds=monotonic() - began,
+        unused_starts=tuple(renumbered(guess.model, outward) for guess in guesses if guess not in tuned),
+        guesses=tuple(scored(tuned[guess]) for guess in guesses if guess in tuned and classes <= 2),
     )
+
+
+def _searched(
+    rows: Observations,
+    classes: int,
+    options: FitOptions,
+    starts: Sequence[Start],
+    deadline: float | None,
+    interrupted: Callable[[], bool],
+    progress: Callable[[float, SearchProgress], None],
+) -> tuple[list[Findings], dict[Start, Model]]:
+    """The findings of one search, or of one for each of three or more classes; and the starts that could be tuned."""
+    targets = range(classes) if classes > 2 else [1]
+    max_nodes = options.node_limit(len(targets))
+    evaluations = options.evaluations and max(1, options.evaluations // len(targets))
+    findings: list[Findings] = []
+    tuned: dict[Start, Model] = {}
+
+    def report(state: SearchProgress) -> None:
+        share = max(state.seconds / (seconds or np.inf), state.evaluations / (evaluations or np.inf))
+        progress((len(findings) + min(share, 1)) / len(targets), state)
+
+    for target in targets:
+        seconds = None if deadline is None else max(deadline - monotonic(), 1e-3) / (len(targets) - len(findings))
+        own_starts = [start for start in starts if start.of_class in (None, target)]
+        found = find_models(
+            rows.inputs,
+            (rows.target == target).astype(np.float64) if classes else rows.target,
+            weights=rows.weights,
+            loss="logistic" if classes else "squared",
+            operators=options.operators,
+            max_nodes=min(max_nodes, MOST_NODES, _SPARE_NODES + max_nodes // len(targets)),
+            seconds=seconds,
+            evaluations=evaluations,
+            seed=options.seed,
+            workers=options.workers,
+            starts=[start.model for start in own_starts],
+            progress=report,
+            interrupted=lambda: interrupted() or any(each.stop_reason is StopReason.INTERRUPTED for each in findings),
+        )
+        findings.append(found)
+        tuned |= {start: model for start, model in zip(own_starts, found.tuned_starts, strict=True) if model}
+    return findings, tuned
 
 
 def _undominated(candidates: Sequence[ScoredModel], chosen: int) -> tuple[tuple[ScoredModel, ...], int]:

@@ -1,8 +1,7 @@
 """Joins formulas that each tell one class from the rest into models of all classes.
 
 Their terms get new coefficients by multinomial logistic regression, which calibrates the probabilities. Dropping the
-least useful term again and again then gives the smaller models. If the inputs themselves do better as
-terms, they are used.
+least useful terms again and again then gives the smaller models. If the plain inputs do better as terms, they are used.
 """
 
 import math
@@ -24,8 +23,10 @@ _LEAST_GAIN = 2.0  # over the constant, in log likelihood, that shows the inputs
 _ROUNDING = 0.005  # the most that a coefficient's rounding may move a score
 _WORK = 30_000_000  # rows times coefficients squared, in one step of Newton's method
 _FEWEST_ROWS, _MOST_ROWS = 2_000, 16_000
-_MOST_LINE_TERMS = 120
-_LINE_WORK = 1e9  # rows times terms cubed, up to which linear models are offered too
+_MOST_LINE_TERMS, _FEWEST_LINE_INPUTS = 120, 6  # of the regression on plain inputs; the second prevails
+_LINE_WORK = 2e8  # rows times terms squared, up to which linear models are offered too
+_TERMS_PER_DROP = 16  # a model loses one term at a time, and one more for each time it has this many
+_SIZE_STEP = 0.85  # the front leaves out models that are closer in size, since each is scored on all rows
 _MOST_STEPS = 40
 
 
@@ -42,18 +43,19 @@ class Joined(NamedTuple):
 
 def joined(formulas: Sequence[Model], rows: Observations, max_nodes: int, operators: Collection[str]) -> Joined:
     """Models up to `max_nodes`, from a formula per class."""
-    classes, inputs = len(formulas), range(min(rows.inputs.shape[1], _MOST_LINE_TERMS // len(formulas)))
+    classes = len(formulas)
     terms = [_Term(at, term) for at, model in enumerate(formulas) for term in dict.fromkeys(terms_of(model.program))]
-    linear = [_Term(at, Program.call(variable(column))) for at in range(classes) for column in inputs]
     count = np.clip(_WORK // (len(terms) + classes) ** 2, _FEWEST_ROWS, _MOST_ROWS)
     sample = _stratified(rows, int(count) // classes)
+    inputs = _most_telling_inputs(sample, max(_FEWEST_LINE_INPUTS, _MOST_LINE_TERMS // classes))
+    linear = [_Term(at, Program.call(variable(column))) for at in range(classes) for column in inputs]
     line = _Multinomial(linear, classes, sample)
     front, chosen, expected = _eliminated(_Multinomial(terms, classes, sample), max_nodes, operators)
     # These terms were picked from many for their fit, and the line's were not.
     expected += _NODE_PRICE * chosen.nodes
     beats_line = expected < line.expected_loss
     helpful = bool(chosen.columns) or line.expected_loss + _LEAST_GAIN < expected
-    if helpful and not beats_line and len(sample[0]) * len(linear) ** 3 <= _LINE_WORK:
+    if helpful and not beats_line and len(sample.target) * len(linear) ** 2 <= _LINE_WORK:
         linear_front, linear_chosen, linear_expected = _eliminated(line, max_nodes, operators)
         if linear_expected < expected:
             front, chosen = linear_front, linear_chosen
@@ -71,8 +73,24 @@ def _eliminated(
             losses[model] = regression.loss + _NODE_PRICE * model.nodes, regression.expected_loss
         if not regression.terms:
             best = min(losses, key=losses.__getitem__)
-            return list(reversed(losses)), best, losses[best][1]
-        regression.drop_weakest()
+            return _thinned([*losses], best), best, losses[best][1]
+        regression.drop_weakest(1 + len(regression.terms) // _TERMS_PER_DROP)
+
+
+def _thinned(largest_first: Sequence[ClassModel], best: ClassModel) -> list[ClassModel]:
+    kept = [largest_first[0]]
+    for model in largest_first[1:]:
+        if model.nodes <= _SIZE_STEP * kept[-1].nodes or model in (best, largest_first[-1]):
+            kept.append(model)
+    return kept[::-1]
+
+
+def _most_telling_inputs(rows: Observations, count: int) -> list[int]:
+    """Those whose means differ the most between the classes, relative to their spread."""
+    standardised = (rows.inputs - rows.inputs.mean(axis=0)) / rows.inputs.std(axis=0).clip(min=1e-300)
+    members = (rows.target == label for label in np.unique(rows.target))
+    explained = np.sum([own.sum() * np.square(standardised[own].mean(axis=0)) for own in members], axis=0)
+    return sorted(np.argsort(-explained, kind="stable")[:count].tolist())
 
 
 def _rounded(value: float, largest_factor: float) -> float:
@@ -83,8 +101,9 @@ def _rounded(value: float, largest_factor: float) -> float:
 class _Multinomial:
     """A fitted regression. Its columns are the standardised terms, then a 1 for each class but the first."""
 
-    def __init__(self, terms: Sequence[_Term], classes: int, sample: tuple[Floats, Floats, Floats]) -> None:
-        inputs, target, self._weights = sample
+    def __init__(self, terms: Sequence[_Term], classes: int, sample: Observations) -> None:
+        inputs, target, weights = sample
+        self._weights = np.ones(len(target)) if weights is None else weights
         self._truth = np.equal.outer(target, np.arange(classes))
         values = {term: Model(term.program).predict(inputs) for term in terms}
         self.terms = [term for term in terms if 0 < np.ptp(values[term]) < 1e150]
@@ -115,13 +134,20 @@ class _Multinomial:
         )
         return ClassModel(tuple(formulas))
 
-    def drop_weakest(self) -> None:
-        """Drops the term that saves the least loss per node, as the curvature estimates it, and refits the rest."""
-        costs = self._coefficients**2 / self._covariance.diagonal()
-        at = int(np.argmin([cost / (term.program.nodes + 3) for term, cost in zip(self.terms, costs, strict=False)]))
-        del self.terms[at]
-        self._columns, self._owners = np.delete(self._columns, at, axis=1), np.delete(self._owners, at)
-        self._fit(np.delete(self._coefficients, at))
+    def drop_weakest(self, count: int) -> None:
+        """Drops the terms that save the least loss per node, as the curvature estimates it, and refits the rest."""
+        coefficients, covariance = self._coefficients, self._covariance
+        for _ in range(count):
+            costs = coefficients**2 / covariance.diagonal()
+            at = int(np.argmin(costs[: len(self.terms)] / [term.program.nodes + 3 for term in self.terms]))
+            # The other terms take over what they can of its part, so that two alike terms are not both dropped.
+            shares = covariance[at] / covariance[at, at]
+            kept = np.arange(len(coefficients)) != at
+            coefficients = (coefficients - shares * coefficients[at])[kept]
+            covariance = (covariance - np.outer(shares, covariance[at]))[np.ix_(kept, kept)]
+            self._columns, self._owners = self._columns[:, kept], self._owners[kept]
+            del self.terms[at]
+        self._fit(coefficients)
 
     def _fit(self, coefficients: Floats) -> None:
         """Newton's method, with steps halved until they gain."""
@@ -151,7 +177,7 @@ class _Multinomial:
         self.expected_loss = float(self.loss - precisions @ coefficients**2 / 2 + freedom)
 
 
-def _stratified(rows: Observations, most_per_class: int) -> tuple[Floats, Floats, Floats]:
+def _stratified(rows: Observations, most_per_class: int) -> Observations:
     """The first rows of each class, whose order is random, with weights that stand for the rest.
 
     Weights count as rows. Any that sum to less than the number of rows are shares, and are scaled up.
@@ -162,5 +188,4 @@ def _stratified(rows: Observations, most_per_class: int) -> tuple[Floats, Floats
         own = np.flatnonzero(rows.target == label)
         taken.append(some := own[:most_per_class])
         scaled.append(weights[some] * (weights[own].sum() / weights[some].sum()))
-    chosen = np.concatenate(taken)
-    return rows.inputs[chosen], rows.target[chosen], np.concatenate(scaled)
+    return rows.part(np.concatenate(taken))._replace(weights=np.concatenate(scaled))

@@ -1,24 +1,33 @@
 """The rows and inputs that a search is given: each once, in an order that does not depend on the file's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gomea.core.program import Program
 from gomea.regression.data.dataset import Observations
 from gomea.regression.models.model import Floats, Model
-from gomea.regression.models.operators import column_of, variable
+from gomea.regression.models.operators import variable, with_inputs
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bit of a hash
+_MOST_ROWS = 1 << 17  # several times what a search reads, so that rare classes keep enough rows
+_BLOCK_ROWS = 1 << 13  # hashed at a time, which keeps them in the cache
+_FIRST_ROWS = 1_000
 
 
 def redundant_inputs(inputs: Floats) -> dict[int, int | None]:
     """Each input that equals an earlier one, with that one; and each that is constant, with None."""
+    hints = _redundant(inputs[:_FIRST_ROWS], range(inputs.shape[1]))  # these rows clear most columns
+    return _redundant(inputs, sorted({*hints, *(first for first in hints.values() if first is not None)}))
+
+
+def _redundant(inputs: Floats, suspects: Iterable[int]) -> dict[int, int | None]:
     redundant: dict[int, int | None] = {}
     firsts: dict[int, int] = {}
-    for at, strided in enumerate(inputs.T):
-        column = np.ascontiguousarray(strided)
+    for at in suspects:
+        column = np.ascontiguousarray(inputs[:, at])
         if column.min() == column.max():
             redundant[at] = None
         elif (first := firsts.setdefault(crc32(column.data), at)) != at and np.array_equal(column, inputs[:, first]):
@@ -29,23 +38,49 @@ def redundant_inputs(inputs: Floats) -> dict[int, int | None]:
 def distinct_rows(observations: Observations, kept: Sequence[int]) -> Observations:
     """Equal rows as one with their summed weight, in the order of their hashes, and with only the inputs `kept`.
 
-    A row that was pasted twice would otherwise count as twice the evidence for a larger formula.
+    A row that was pasted twice would otherwise count as twice the evidence for a larger formula. Of very many rows,
+    it returns a sample.
     """
     inputs, target, weights = observations
+    columns = [target, *(inputs[:, at] for at in kept)]
     hashes = np.zeros(len(target), np.uint64)
-    for column in (target, *(inputs[:, at] for at in kept)):
-        hashes ^= (column + 0.0).view(np.uint64)  # the sum turns -0.0 into 0.0
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= _MULTIPLIER
-    _, rows, groups = np.unique(hashes, return_index=True, return_inverse=True)
-    summed = np.bincount(groups, weights).astype(np.float64)
+    for first in range(0, len(target), _BLOCK_ROWS):
+        block = hashes[first : first + _BLOCK_ROWS]
+        for column in columns:
+            block ^= (column[first : first + _BLOCK_ROWS] + 0.0).view(np.uint64)  # the sum turns -0.0 into 0.0
+            block ^= block >> np.uint64(32)
+            block *= _MULTIPLIER
+    taken = _sample(hashes, observations, kept)
+    _, firsts, groups = np.unique(hashes[taken], return_index=True, return_inverse=True)
+    summed = np.bincount(groups, None if weights is None else weights[taken]).astype(np.float64)
+    rows = taken[firsts]
     table = np.empty((len(kept), len(rows)))
-    for row, at in zip(table, kept, strict=True):
-        row[:] = inputs[:, at][rows]
+    for values, column in zip(table, columns[1:], strict=True):
+        values[:] = column[rows]
     return Observations(table.T, target[rows], None if (summed == 1).all() else summed)
+
+
+def _sample(hashes: NDArray[np.uint64], observations: Observations, kept: Sequence[int]) -> NDArray[np.intp]:
+    """The rows with the lowest hashes, and those that stretch each column to its range in all rows.
+
+    A formula is proved to be defined within the ranges of the rows that the search is given.
+    """
+    ordered = np.sort(hashes)
+    rises = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if len(rises) < _MOST_ROWS:
+        return np.arange(len(hashes))
+    taken = hashes <= ordered[rises[_MOST_ROWS - 1]]
+    drawn = np.flatnonzero(taken)
+    for table, places in ((observations.inputs, kept), (observations.target[:, None], [0])):
+        for extreme in (np.min, np.max):
+            ends = extreme(table, axis=0)
+            for at in places:
+                if extreme(table[drawn, at]) != ends[at]:
+                    rows = np.flatnonzero(table[:, at] == ends[at])
+                    taken[rows[hashes[rows] == hashes[rows].min()]] = True
+    return np.flatnonzero(taken)
 
 
 def renumbered(model: Model, numbers: Mapping[int, int]) -> Model:
     """The same formula with `numbers[i]` in place of each input i."""
-    prefix = (item if (old := column_of(item)) is None else variable(numbers[old]) for item in model.program.prefix)
-    return Model(Program(tuple(prefix)))
+    return Model(with_inputs(model.program, lambda column: Program.call(variable(numbers[column]))))

@@ -71,6 +71,13 @@ def test_every_figure_is_that_of_the_plain_expression(scale):
     assert document["front"][document["chosen"]]["test_r2"] > 0.98
 
 
+def test_exact_data_gets_constants_of_more_digits_than_single_precision_has(capsys):
+    [frequency] = uniform(1) * 1e14
+    save("data.csv", f=frequency, E=6.62607015e-34 * frequency)
+    fit("data.csv")
+    assert "E = 6.62607015e-34*f\n" in capsys.readouterr().out
+
+
 def test_neither_test_rows_nor_the_order_of_rows_have_a_say():
     a, b, noise = uniform(3)
     save("data.csv", a=a, b=b, y=a / b + noise / 9)
@@ -133,6 +140,7 @@ def test_only_the_chosen_operators_occur():
         (["--operators", "add,sqr"], "unknown operator 'sqr' (did you mean 'sqrt'?)"),
         (["--holdout", "20"], "holdout cannot be 20"),
         (["--max-nodes", "0"], "max_nodes cannot be 0"),
+        (["--max-nodes", "251"], "max_nodes cannot be 251; allowed: from 1 to 250"),
         (["--seconds", "-1"], "seconds cannot be -1"),
         (["--start", "sqrt(lenght)"], "did you mean 'length'?"),
         (["--start", "data.json"], "this is not a .json file that `fit` wrote"),

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from gomea.regression import fitting
 from gomea.regression.estimators import SymbolicClassifier, SymbolicRegressor
 
 QUICK = {"evaluations": 20_000, "random_state": 1}
@@ -88,3 +89,15 @@ def test_max_nodes_bounds_the_formulas_of_all_classes_together():
     model = SymbolicClassifier(max_nodes=18, **QUICK).fit(inputs, labels)
     assert 4 < model.front_[-1]["nodes"] <= 18
     assert len(model.sympy()) == len(model.latex()) == len(model.formula_) == 4
+
+
+def test_ctrl_c_in_the_search_for_one_class_ends_those_for_the_others(monkeypatch):
+    def interrupted_at_first(*arguments, interrupted, **options):
+        asked.append(interrupted())
+        return find_models(*arguments, interrupted=lambda: True, **options)
+
+    asked, find_models = [], fitting.find_models
+    monkeypatch.setattr(fitting, "find_models", interrupted_at_first)
+    with pytest.raises(KeyboardInterrupt):
+        SymbolicClassifier(seconds=100).fit(*classes(3, 100, 1)[:2])
+    assert asked == [False, True, True]

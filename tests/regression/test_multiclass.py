@@ -46,6 +46,17 @@ def test_plain_inputs_are_taken_if_they_do_better():
     assert not any(wave in model.expression for model in front[chosen].scores for wave in ("sin", "cos"))
 
 
+def test_many_classes_get_a_short_front_from_the_inputs_that_matter_wherever_those_stand():
+    rng = np.random.default_rng(1)
+    inputs, angles = rng.normal(size=(900, 12)), np.arange(24) * np.pi / 12
+    scores = 9 * inputs[:, -2:] @ [np.cos(angles), np.sin(angles)]
+    rows = Observations(inputs, (scores + rng.gumbel(size=scores.shape)).argmax(axis=1).astype(float))
+    front, chosen, _ = joined(formulas(*"1" * 24), rows, 480, ["sub"])
+    assert len(front) < 20
+    assert front[0].columns == []
+    assert np.mean(front[chosen].log_probabilities(inputs).argmax(axis=1) == scores.argmax(axis=1)) > 0.6
+
+
 def test_noise_gets_the_shares_of_the_classes():
     rng = np.random.default_rng(1)
     rows = Observations(rng.normal(size=(200, 15)), rng.integers(0, 3, 200).astype(float))

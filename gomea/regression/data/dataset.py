@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,9 @@ class Observations(NamedTuple):
     target: Floats  # for classes, the index of each row's class
     weights: Floats | None = None  # all above 0
 
+    def part(self, rows: Rows | NDArray[np.bool_] | slice) -> "Observations":
+        return Observations(self.inputs[rows], self.target[rows], None if self.weights is None else self.weights[rows])
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -37,7 +41,7 @@ class Dataset:
     test: Observations | None
     notes: tuple[str, ...]  # what was done with the file
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [item.name for item in self.inputs]
 

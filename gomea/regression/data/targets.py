@@ -10,7 +10,7 @@ from gomea.regression.data.inputs import checked_numbers, is_numeric
 from gomea.regression.models.model import Floats
 from gomea.tabular.cells import MISSING_WORDS, Lines
 
-MOST_CLASSES = 20
+MOST_CLASSES = 50
 _NO_CLASS = MISSING_WORDS - {"none"}  # "none" is a class beside "mild" and "severe"
 
 

@@ -12,7 +12,7 @@ from gomea.regression.models.notation import parsed, written
 from gomea.regression.models.operators import column_of
 
 Floats = NDArray[np.float64]
-_BLOCK_ROWS = 1 << 14  # predicted at a time, so that the values of the nodes stay in the cache
+BLOCK_ROWS = 1 << 14  # predicted at a time, so that the values of the nodes stay in the cache
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class Model:
         table = np.asarray(inputs)
         predictions = np.empty(len(table))
         with np.errstate(all="ignore"):
-            for first in range(0, len(table), _BLOCK_ROWS):
-                predictions[first : first + _BLOCK_ROWS] = self._value(table[first : first + _BLOCK_ROWS])
+            for first in range(0, len(table), BLOCK_ROWS):
+                predictions[first : first + BLOCK_ROWS] = self._value(table[first : first + BLOCK_ROWS])
         return predictions
 
     def _value(self, block: NDArray[Any]) -> Any:

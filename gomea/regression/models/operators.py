@@ -1,7 +1,7 @@
 """The primitives of formulas for numeric data. None is protected: each has its plain value in NumPy."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -60,3 +60,15 @@ def number(value: float) -> Program:
 
 def call(name: str, *children: Program) -> Program:
     return Program.call(NEGATION if name == NEGATION.name else OPERATORS[name], *children)
+
+
+def with_constants(program: Program, new_value: Callable[[float], float]) -> Program:
+    """The program with each constant changed. `new_value` is called in prefix order."""
+    prefix = (item if item.value is None else Primitive.constant(new_value(item.value)) for item in program.prefix)
+    return Program(tuple(prefix))
+
+
+def with_inputs(program: Program, replacement: Callable[[int], Program]) -> Program:
+    """The program with a formula in place of each input, which is given by its number."""
+    parts = ((item,) if (column := column_of(item)) is None else replacement(column).prefix for item in program.prefix)
+    return Program(tuple(item for part in parts for item in part))

@@ -19,7 +19,7 @@ Sum = dict[Product, float]  # coefficients, none of them 0
 _ONE: Product = frozenset()
 _LARGEST = 1e150  # coefficient; the product that it multiplies must fit a double too
 _LARGEST_EXPONENT = 40  # that becomes a coefficient, which tuning holds as a float
-_HIGHEST_POWER = 16  # that is multiplied out
+HIGHEST_POWER = 16  # that is multiplied out
 
 
 def simplified(program: Program, operators: Collection[str]) -> Program:
@@ -37,7 +37,7 @@ class _Algebra:
     def __init__(self, operators: set[str], bold: bool) -> None:
         self._operators = operators
         self._bold = bold  # whether to open squares and take factors out of sums, which can add nodes
-        self._whole_powers = range(-_HIGHEST_POWER if "div" in operators else 0, _HIGHEST_POWER + 1)
+        self._whole_powers = range(-HIGHEST_POWER if "div" in operators else 0, HIGHEST_POWER + 1)
         self._sums: dict[Program, Sum] = {}  # what each factor that is a sum stands for
 
     def apply(self, primitive: Primitive, operands: Sequence[Sum]) -> Sum:
@@ -164,14 +164,14 @@ class _Algebra:
             product = frozenset({(root, 1), *(item for item in product if item[0].prefix[0].name != "sqrt")})
         factors = sorted(product, key=lambda item: (item[0].nodes, str(item[0])))
         coefficient = _without_rounding_error(coefficient)
-        spread = self._quotient(coefficient, [(self._power(factor, abs(power)), power) for factor, power in factors])
+        raised = [(whole_power(factor, abs(power), self._operators), power) for factor, power in factors]
         even = [(factor, power // 2) for factor, power in factors if power % 2 == 0]
         if len(even) < 2 or "square" not in self._operators:
-            return spread
+            return self._quotient(coefficient, raised)
         # (a*b/c)^2 has fewer nodes than a^2*b^2/c^2.
         side = 1 if any(power > 0 for _, power in even) else -1
         root = self._term(frozenset((factor, side * power) for factor, power in even), 1)
-        odd = [(self._power(factor, abs(power)), power) for factor, power in factors if power % 2]
+        odd = [(factor, power) for factor, power in raised if power % 2]
         return self._quotient(coefficient, [*odd, (call("square", root), side)])
 
     @staticmethod
@@ -184,16 +184,18 @@ class _Algebra:
         top, *bottom = (reduce(lambda a, b: call("mul", a, b), part) for part in (above, below) if part)
         return call("div", top, *bottom) if bottom else top
 
-    def _power(self, base: Program, power: int) -> Program:
-        if power == 1:
-            return base
-        if "pow" in self._operators and (power > 2 or "square" not in self._operators):
-            return call("pow", base, number(power))
-        if power % 2 == 0 and "square" in self._operators:
-            return call("square", self._power(base, power // 2))
-        if power > _HIGHEST_POWER:
-            raise OverflowError
-        return call("mul", self._power(base, power - 1), base)
+
+def whole_power(base: Program, power: int, operators: Collection[str]) -> Program:
+    """The shortest way to write a positive power with `operators`."""
+    if power == 1:
+        return base
+    if "pow" in operators and (power > 2 or "square" not in operators):
+        return call("pow", base, number(power))
+    if power % 2 == 0 and "square" in operators:
+        return call("square", whole_power(base, power // 2, operators))
+    if power > HIGHEST_POWER:
+        raise OverflowError
+    return call("mul", whole_power(base, power - 1, operators), base)
 
 
 def _single(factor: Program) -> Sum:

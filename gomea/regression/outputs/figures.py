@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from gomea.regression.accuracy import loss
 from gomea.regression.data.dataset import Dataset, Observations
@@ -18,6 +19,7 @@ from gomea.report.document import Picture
 from gomea.report.figures.style import COLOURS, decades, house_style, render
 
 _MOST_POINTS = 3_000  # more would hide each other, so they are shown as a density
+_BINS = 90  # of a density, on each axis
 _MOST_PANELS = 9
 _WIDTH = 7.2  # inches
 _SERIES = ("Rows fitted", "Test rows")
@@ -81,9 +83,17 @@ def _cloud(axes: Axes, series: Sequence[tuple[Floats, Floats]], legend: bool = F
         return
     across, up = (np.concatenate(values) for values in zip(*series, strict=True))
     finite = np.isfinite(across) & np.isfinite(up)
-    counts, columns, rows = np.histogram2d(across[finite], up[finite], bins=90)
+    (columns, column_of_point), (rows, row_of_point) = _binned(across[finite]), _binned(up[finite])
+    counts = np.bincount(column_of_point * _BINS + row_of_point, minlength=_BINS**2).reshape(_BINS, _BINS)
     axes.pcolormesh(columns, rows, np.ma.masked_equal(counts.T, 0), cmap=_DENSITY, norm=LogNorm(1, counts.max() + 1))
     axes.use_sticky_edges = False
+
+
+def _binned(values: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The edges of equal bins, and the bin of each value. `np.histogram2d` takes ten times as long."""
+    low, high = values.min(), values.max()
+    span = high - low or abs(low) or 1
+    return np.linspace(low, low + span, _BINS + 1), ((values - low) * ((_BINS - 1e-6) / span)).astype(np.intp)
 
 
 def _quantity_figures(fit: Fit, dataset: Dataset, predicted: Sequence[Predicted]) -> Iterator[tuple[str, Figure]]:

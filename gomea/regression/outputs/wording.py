@@ -143,7 +143,7 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     if not np.ptp(dataset.training.target):
         yield "The target is the same in every row."
         return
-    if not fit.beats_mean or not scored.model.columns:
+    if not fit.beats_mean:
         yield f"No formula was found that is better than {mean}: as far as these rows show, the inputs do not help."
     elif scored.test is not None and scored.test["r2"] <= 0:
         yield f"On the test rows this formula is no better than {mean}."

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gomea.core.program import Primitive, Program
 from gomea.regression.models.model import Floats
+from gomea.regression.models.operators import with_constants
 
 
 class ConstantGrid(NamedTuple):
@@ -20,11 +21,11 @@ class ConstantGrid(NamedTuple):
 
     def snapped(self, program: Program) -> Program:
         """The program with each constant replaced by the nearest of the grid."""
-        return Program(tuple(item if item.value is None else self._nearest(item.value) for item in program.prefix))
+        return with_constants(program, self._nearest)
 
-    def _nearest(self, value: float) -> Primitive:
+    def _nearest(self, value: float) -> float:
         distances = np.abs(self.values - np.clip(value, self.values[0], self.values[-1]))
-        return self.primitives[int(distances.argmin())]
+        return float(self.values[distances.argmin()])
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,9 @@ from gomea.regression.annealing.algorithm import Anneal
 from gomea.regression.annealing.sample import safe_range
 from gomea.regression.data.dataset import Observations
 from gomea.regression.models.model import Model
-from gomea.regression.models.operators import NEGATION, OPERATORS, variable
+from gomea.regression.models.notation import MOST_NODES
+from gomea.regression.models.operators import NEGATION, OPERATORS, call, number, variable
+from gomea.regression.models.simplification import HIGHEST_POWER, whole_power
 from gomea.regression.studies.constant_grid import constant_grid
 from gomea.regression.studies.evaluator import RealEvaluator
 from gomea.regression.studies.scaling import ADDED_NODES, Target
@@ -123,7 +125,17 @@ class RegressionProblem(Problem):
             return parse(text, (*OPERATORS.values(), NEGATION, *self.primitives), numbers=True)
         # In solutions x1 is the second input, also where the data has a column of that name in another place.
         names = [f"x{column}" if re.fullmatch(r"x\d+", name) else name for column, name in enumerate(self.names)]
-        return Model.parse(text, names).program
+        return Model.parse(text, names).program.fold(self._in_own_operators)
+
+    def _in_own_operators(self, primitive: Primitive, operands: Sequence[Program]) -> Program:
+        """People write x^2 and -x, but a search may have only square(x) and -1*x."""
+        if primitive == NEGATION:
+            return call("mul", number(-1), *operands)
+        if primitive.name == "pow" and "pow" not in self.operators:
+            base, power = operands[0], operands[1].prefix[0].value
+            if power and power in range(HIGHEST_POWER + 1) and power * base.nodes <= MOST_NODES:
+                return whole_power(base, int(power), self.operators)
+        return Program.call(primitive, *operands)
 
     def score(self, program: Program | str) -> float:
         """R² of the program's plain value on the training rows; minus infinity if it is undefined or too large."""

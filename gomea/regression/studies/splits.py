@@ -31,13 +31,7 @@ def _divided(rows: Observations, test_fraction: float, random: np.random.RandomS
     tested = math.ceil(round(test_fraction * len(order), 6))
     if len(order) - tested < 2:
         raise InputError(f"test_fraction = {test_fraction:g} leaves fewer than 2 of the {len(order)} rows for training")
-
-    def part(chosen: Any) -> Observations:
-        return Observations(
-            rows.inputs[chosen], rows.target[chosen], None if rows.weights is None else rows.weights[chosen]
-        )
-
-    return Split(part(order[tested:]), part(order[:tested]))
+    return Split(rows.part(order[tested:]), rows.part(order[:tested]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,3 +119,10 @@ def test_the_benchmarks_are_the_published_ones(label, rows, truth):
 def test_bad_keys_are_refused_with_their_cause(options, message):
     with pytest.raises(gomea.InputError, match=message):
         generated(**options)
+
+
+def test_a_start_may_have_whole_powers_and_signs_that_are_no_operators():
+    problem = gomea.problem("regression", formula="a^3 - a^2", ranges={"a": [1, 2]})
+    assert str(problem.parse("-a^2 + a^3")) == "add(mul(-1.0, square(x0)), mul(square(x0), x0))"
+    result = gomea.solve(problem, gomea.algorithm("gp-gomea", start=["-a^2 + a^3"]), gomea.Limits(evaluations=50))
+    assert result.solved

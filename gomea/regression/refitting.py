@@ -1,0 +1,151 @@
+"""Gives the constants of a nearly exact formula the digits that the search, in single precision, cannot find.
+
+With exact data, 6.62607e-34 becomes 6.62607015e-34, and 0.0127999997 becomes 0.0128.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomea.core.program import Primitive, Program
+from gomea.regression.data.dataset import Observations
+from gomea.regression.models.model import Floats, Model
+from gomea.regression.models.notation import NAMED_CONSTANTS
+from gomea.regression.models.operators import column_of, with_constants
+from gomea.regression.models.simplification import simplified
+
+_NEARLY_EXACT = 1e-4  # the largest 1 - R² at which single precision can be the cause of the error
+_MOST_ROWS = 2_000
+_MOST_STEPS = 8
+_SIGNIFICANT = 12.0  # a change of the squared error, in variances of the noise, that chance hardly ever explains
+_ROUNDING = 1e-15  # the relative error of computing a formula in double precision
+_SMALL_MOVE = 0.003
+
+# The derivatives of each operator by its operands a and b, given its value. Whole exponents are not moved.
+_SLOPES: dict[str, Callable[..., tuple[Any, ...]]] = {
+    "add": lambda value, a, b: (1, 1),
+    "sub": lambda value, a, b: (1, -1),
+    "mul": lambda value, a, b: (b, a),
+    "div": lambda value, a, b: (1 / b, -value / b),
+    "pow": lambda value, a, b: (b * a ** (b - 1), value * np.log(a) if np.any(b % 1) else 0),
+    "min": lambda value, a, b: (a <= b, a > b),
+    "max": lambda value, a, b: (a >= b, a < b),
+    "neg": lambda value, a: (-1,),
+    "square": lambda value, a: (2 * a,),
+    "sqrt": lambda value, a: (0.5 / value,),
+    "log": lambda value, a: (1 / a,),
+    "exp": lambda value, a: (value,),
+    "sin": lambda value, a: (np.cos(a),),
+    "cos": lambda value, a: (-np.sin(a),),
+    "tanh": lambda value, a: (1 - value * value,),
+    "abs": lambda value, a: (np.sign(a),),
+}
+
+
+def refitted(model: Model, rows: Observations, operators: Collection[str]) -> Model:
+    """The model as it is, unless slightly other constants fit clearly better. `rows` are in random order."""
+    squares = _LeastSquares(model.program, rows.part(slice(_MOST_ROWS)))
+    with np.errstate(all="ignore"):
+        given = squares.at(np.array([item.value for item in model.program.prefix if item.value is not None]))
+        free = np.ones(len(given.constants), bool)
+        spare_rows = len(given.residuals) - len(free)
+        if not len(free) or spare_rows < 1 or not given.loss < _NEARLY_EXACT:
+            return model
+        best = squares.fitted(given, free)
+        noise = _SIGNIFICANT * best.loss / spare_rows
+        allowed = noise + np.square(_ROUNDING * np.abs(best.slopes * best.constants).sum(axis=1)).sum()
+        # The search has proved the formula free of poles near the data, which far other constants might undo.
+        scales = np.maximum(np.abs(given.constants), 1 / np.linalg.norm(given.slopes, axis=0))
+        far = (np.abs(best.constants - given.constants) > _SMALL_MOVE * scales).any()
+        if far or given.loss < 2 * best.loss + len(free) * allowed:
+            return model
+        constants = squares.shortened(best, allowed)
+    program = _filled(model.program, constants)
+    return Model(simplified(program, operators) if np.isin(constants, (-1, 0, 1)).any() else program)
+
+
+class _Point(NamedTuple):
+    """A choice of constants. Residuals are weighted, and scaled so that the loss is 1 - R²."""
+
+    constants: Floats  # in prefix order
+    residuals: Floats
+    slopes: Floats  # of the predictions, per row and constant
+
+    @property
+    def loss(self) -> float:
+        return float(np.square(self.residuals).sum())
+
+
+class _LeastSquares:
+    def __init__(self, program: Program, rows: Observations) -> None:
+        self._program, self._rows = program, rows
+        weights = np.ones(len(rows.target)) if rows.weights is None else rows.weights / rows.weights.max()
+        spread = weights @ np.square(rows.target - np.average(rows.target, weights=weights))
+        self._factors = np.sqrt(weights) / np.sqrt(spread or np.nan)
+
+    def at(self, constants: Floats) -> _Point:
+        def node(primitive: Primitive, operands: Sequence[tuple[Any, list[Any]]]) -> tuple[Any, list[Any]]:
+            """A value, and its derivative by each constant below the node."""
+            if primitive.function is None:
+                column = column_of(primitive)
+                return (np.float64(primitive.value), [1]) if column is None else (self._rows.inputs[:, column], [])
+            values, derivatives = zip(*operands, strict=True)
+            value = primitive.function(*values)
+            slopes = _SLOPES[primitive.name](value, *values)
+            return value, [slope * each for slope, below in zip(slopes, derivatives, strict=True) for each in below]
+
+        predictions, derivatives = _filled(self._program, constants).fold(node)
+        slopes = np.array([self._factors * each for each in derivatives]).T
+        residuals = self._factors * (self._rows.target - predictions)
+        return _Point(constants, residuals, np.nan_to_num(slopes, posinf=0, neginf=0))
+
+    def fitted(self, point: _Point, free: NDArray[np.bool_]) -> _Point:
+        """By Gauss-Newton steps of the `free` constants."""
+        for _ in range(_MOST_STEPS if free.any() and np.isfinite(point.loss) else 0):
+            constants = point.constants.copy()
+            constants[free] += _pseudo_inverse(point.slopes[:, free]) @ point.residuals
+            trial = self.at(constants)
+            if not trial.loss < 0.999 * point.loss:
+                break
+            point = trial
+        return point
+
+    def shortened(self, point: _Point, allowed: float) -> Floats:
+        """Fixes one constant after another at its shortest value that adds at most `allowed` to the loss."""
+        free = np.ones(len(point.constants), bool)
+        while free.any():
+            tolerances = np.sqrt(allowed) * np.linalg.norm(_pseudo_inverse(point.slopes[:, free]), axis=1)
+            choices = {
+                at: [*_short_values(point.constants[at], tolerance)]
+                for at, tolerance in zip(np.flatnonzero(free), tolerances, strict=True)
+            }
+            at = max(choices, key=lambda at: len(choices[at]))  # the one that can lose the most digits
+            free[at] = False
+            for value in choices[at]:
+                constants = point.constants.copy()
+                constants[at] = value
+                if (trial := self.fitted(self.at(constants), free)).loss <= point.loss + allowed:
+                    point = trial
+                    break
+        return point.constants
+
+
+def _pseudo_inverse(slopes: Floats) -> Floats:
+    """Columns are scaled alike first, since constants may differ by a hundred powers of ten."""
+    sizes = np.abs(slopes).max(axis=0)
+    sizes[sizes == 0] = 1
+    return np.asarray(np.linalg.pinv(slopes / sizes, rcond=1e-13) / sizes[:, None])
+
+
+def _short_values(value: float, tolerance: float) -> Iterator[float]:
+    """Those within the tolerance, shortest first. A named constant such as 2*pi counts as having five digits."""
+    named = np.copysign(min(NAMED_CONSTANTS, key=lambda known: abs(known - abs(value))), value)
+    rounded = [float(f"{value:.{digits}g}") for digits in range(1, 17)]
+    return (short for short in (0.0, *rounded[:4], named, *rounded[4:]) if abs(short - value) <= tolerance)
+
+
+def _filled(program: Program, constants: Floats) -> Program:
+    values = iter(constants)
+    return with_constants(program, lambda _: next(values))
