@@ -15,7 +15,7 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Auto(GuidedOptions):
-    """Needs no settings: it picks the best search that we have for the kind of problem."""
+    """Our best search for the kind of problem; needs no settings."""
 
     name: ClassVar[str] = "auto"
 

@@ -45,7 +45,7 @@ def _formula(problem: Benchmark) -> Program:
 
 @dataclass(frozen=True, kw_only=True)
 class EvenParity(Benchmark):
-    """Find a formula that is 1 when an even number of inputs is 1."""
+    """A formula that is 1 when an even number of inputs is 1."""
 
     name: ClassVar[str] = "even-parity"
     population_exponent: ClassVar[int] = 7
@@ -56,7 +56,7 @@ class EvenParity(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Majority(Benchmark):
-    """Find a formula that is 1 when at least half of the inputs are 1."""
+    """A formula that is 1 when at least half of the inputs are 1."""
 
     name: ClassVar[str] = "majority"
 
@@ -69,7 +69,7 @@ class Majority(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparator(Benchmark):
-    """Find a formula that is 1 when the first half of the inputs is a smaller binary number than the rest."""
+    """A formula that compares two binary numbers. It is 1 when the first half of the inputs is below the rest."""
 
     name: ClassVar[str] = "comparator"
 
@@ -83,7 +83,7 @@ class Comparator(Benchmark):
 
 @dataclass(frozen=True, kw_only=True)
 class Multiplexer(Benchmark):
-    """Find a formula that reads its first inputs as an address, and gives the input at that address."""
+    """A formula that gives the input at an address. The first inputs are that address, high bit first."""
 
     name: ClassVar[str] = "multiplexer"
     address_bits: ClassVar[dict[int, int]] = {bits + 2**bits: bits for bits in range(1, 9)}

@@ -13,7 +13,7 @@ from gomea.problems.ku_evaluator import KuEvaluator
 
 @dataclass(frozen=True, kw_only=True)
 class Ku(Problem):
-    """Build a full tree of numbered functions whose numbers rise downwards and from left to right."""
+    """Sort numbered functions into a full tree. Their numbers must rise downwards and from left to right."""
 
     name: ClassVar[str] = "ku"
     size_unit: ClassVar[str] = "levels"

@@ -17,7 +17,7 @@ MOST_PAIRS = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Order(Problem):
-    """Each terminal Xi should come before its partner ~Xi among the leaves; fitness counts the pairs that do."""
+    """Put each leaf Xi before its partner ~Xi. Fitness is the number of such pairs."""
 
     name: ClassVar[str] = "order"
     size_unit: ClassVar[str] = "pairs"
@@ -55,7 +55,7 @@ class Order(Problem):
 
 @dataclass(frozen=True, kw_only=True)
 class Trap(Order):
-    """Order made deceptive: a block of k pairs scores best if all are right, and next best if none is."""
+    """Order made deceptive. A block of k pairs scores best if all are right, and next best if none is."""
 
     name: ClassVar[str] = "trap"
     size_unit: ClassVar[str] = "blocks"

@@ -61,7 +61,7 @@ class _Eda(FixedPopulation):
 
 @dataclass(frozen=True, kw_only=True)
 class Pipe(_Eda):
-    """Probabilistic incremental program evolution: draws each position of a new tree from the selected trees."""
+    """Probabilistic incremental program evolution. It draws each position of a new tree from the selected trees."""
 
     name: ClassVar[str] = "pipe"
     model: ClassVar[type[EdaPopulation]] = PrototypeTree
@@ -69,7 +69,7 @@ class Pipe(_Eda):
 
 @dataclass(frozen=True, kw_only=True)
 class Ecgp(_Eda):
-    """Extended compact GP: like PIPE, but positions that depend on each other are drawn together."""
+    """Extended compact GP. It is like PIPE, but positions that depend on each other are drawn together."""
 
     name: ClassVar[str] = "ecgp"
     model: ClassVar[type[EdaPopulation]] = MarginalProduct

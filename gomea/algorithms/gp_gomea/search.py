@@ -31,7 +31,7 @@ class Linkage(Choice):
 
 @dataclass(frozen=True, kw_only=True)
 class GpGomea(TreeAlgorithm):
-    """Learns which positions of a tree belong together, and copies them between trees as a group."""
+    """Learns which positions of a tree belong together. It copies them between trees as a group."""
 
     name: ClassVar[str] = "gp-gomea"
     linkage: str | OwnModel = option(

@@ -16,7 +16,7 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Grafting(TreeAlgorithm):
-    """Improves one tree by inserting the useful parts of random trees."""
+    """Improves one tree with the useful parts of random trees."""
 
     name: ClassVar[str] = "grafting"
     revision: ClassVar[int] = 2  # At revision 1, `auto` would pass for the search that it was in version 1.0.0.

@@ -149,7 +149,7 @@ class Sgp(_StandardGp, FixedPopulation):
 
 @dataclass(frozen=True, kw_only=True)
 class SgpIms(_StandardGp):
-    """Standard GP that needs no population size: it runs ever larger populations side by side."""
+    """Standard GP with ever larger populations side by side."""
 
     name: ClassVar[str] = "sgp-ims"
     interval: int = option(

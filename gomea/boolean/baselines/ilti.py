@@ -15,7 +15,7 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Ilti(TableAlgorithm, TreeAlgorithm):
-    """Iterated local tree improvement: replaces one node at a time by the best of a library of small trees."""
+    """Iterated local tree improvement. It replaces one node at a time by the best of a library of small trees."""
 
     name: ClassVar[str] = "ilti"
     library: int = option(Integer(1, 10**6), "the most small trees to keep as replacements for a node", 450)

@@ -26,7 +26,7 @@ from gomea.core.rng import Rng
 
 @dataclass(frozen=True, kw_only=True)
 class Rdo(TableAlgorithm, FixedPopulation):
-    """Random desired operator: GP that works out what a node should output, and inserts the closest subtree."""
+    """GP with the random desired operator. It works out what a node should output, and inserts the closest subtree."""
 
     name: ClassVar[str] = "rdo"
     population: int | str | None = option(POPULATION, "the number of trees", None, unset=f"{KOZA_POPULATION}")

@@ -45,7 +45,7 @@ class GuidedOptions(TreeAlgorithm):
 
 @dataclass(frozen=True, kw_only=True)
 class Guided(GuidedOptions):
-    """Improves one Boolean formula node by node, on the cases in which each node decides the output."""
+    """Improves one Boolean formula node by node. A node is judged on the cases in which it decides the output."""
 
     name: ClassVar[str] = "guided"
 
