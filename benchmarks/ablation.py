@@ -39,7 +39,7 @@ def named(*instances: tuple[str, int]) -> dict[str, gomea.Problem]:
 
 
 def measure() -> Iterator[Measurement]:
-    tables = named(("even-parity", 14), ("majority", 13), ("comparator", 18), ("multiplexer", 20))
+    tables = named(("even-parity", 12), ("even-parity", 16), ("majority", 13), ("comparator", 18), ("multiplexer", 20))
     for problems, variants in (
         (tables | {"majority of parities": mixed_table()}, ON_TABLES),
         (named(("order", 128), ("trap", 6), ("ku", 5), ("ku", 8)), ELSEWHERE),

@@ -9,7 +9,7 @@ from benchmarks.measurement import Measurement
 
 AUTO = {
     "even-parity": (6, 14, 20, 32),
-    "majority": (7, 11, 15),
+    "majority": (7, 11, 15, 21),
     "comparator": (8, 14, 20, 48),
     "multiplexer": (11, 20, 37, 70, 135, 264),
     "order": (32, 256),
