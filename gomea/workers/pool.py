@@ -1,24 +1,26 @@
-"""A process pool in which each worker has its own pipe, so that the death of one costs one task.
+"""A process pool in which each worker has its own socket, so that the death of one costs one task.
 
 The pools of the standard library hang or fail every pending task when a worker is killed. Workers start as a module
 of their own and never import the user's script, which therefore needs no main guard.
 """
 
 import os
+import pickle
 import selectors
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import Pipe
 from time import monotonic
 from typing import Any
 
 import cloudpickle
 import psutil
 
-from gomea.workers.messages import Channel, Crashed, Message, Report
+from gomea.workers.link import Link
+from gomea.workers.messages import Channel, Crashed, Message, Raised, Report, Returned
 
 _EXIT_SECONDS = 0.3
 _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -28,7 +30,9 @@ class _Worker:
     def __init__(self) -> None:
         # A result must not depend on the order of a set, so the hash seed overrides the user's or Dask's.
         fixed = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        self.connection, theirs = Pipe()
+        ours, theirs = socket.socketpair()
+        ours.setblocking(True)  # in spite of a default timeout that a script may have set
+        self.link = Link(ours)
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-Pu", "-m", "gomea.workers.process", str(theirs.fileno()), str(os.getpid())],
@@ -44,7 +48,7 @@ class _Worker:
 
     def send(self, request: bytes) -> None:
         with suppress(ConnectionError):  # a death is noticed when reading
-            self.connection.send_bytes(request)
+            self.link.send(request)
 
     def kill(self, patience: float = 0) -> int:
         """Ends the process and any that it started, and returns its exit status."""
@@ -74,7 +78,7 @@ class ProcessPool:
         if worker is None:
             worker = _Worker()
             self._workers.append(worker)
-            self._selector.register(worker.connection, selectors.EVENT_READ, worker)
+            self._selector.register(worker.link.socket, selectors.EVENT_READ, worker)
         worker.send(cloudpickle.dumps((None if function == worker.function else function, argument)))
         worker.task, worker.function, worker.busy, worker.interrupted = task, function, True, False
 
@@ -107,7 +111,7 @@ class ProcessPool:
     def close(self) -> None:
         """Kills busy workers, and gives idle ones a moment to exit."""
         for worker in self._workers:
-            worker.connection.close()
+            worker.link.socket.close()
         deadline = monotonic() + _EXIT_SECONDS
         for worker in self._workers:
             worker.kill(0 if worker.busy else max(0, deadline - monotonic()))
@@ -115,21 +119,23 @@ class ProcessPool:
         self._selector.close()
 
     def _receive(self, worker: _Worker) -> bool:
-        """Reads one report, or returns False if the worker has died."""
+        """Reads the reports that wait, or returns False if the worker has died."""
         try:
-            report = worker.connection.recv()
+            messages = worker.link.receive()
         except (EOFError, OSError):
             return False
-        self._reports.append((worker.task, report))
-        worker.busy = isinstance(report, Message)
+        for sent in map(pickle.loads, messages):
+            worker.busy = not isinstance(sent, (Returned, Raised))
+            self._reports.append((worker.task, Message(sent) if worker.busy else sent))
         return True
 
     def _remove(self, worker: _Worker, patience: float = 0) -> None:
         status = worker.kill(patience)
-        while worker.connection.poll() and self._receive(worker):
+        worker.link.socket.setblocking(False)
+        while self._receive(worker):
             pass  # what it sent before its death still counts
         if worker.busy:
             self._reports.append((worker.task, Crashed(status)))
-        self._selector.unregister(worker.connection)
+        self._selector.unregister(worker.link.socket)
         self._workers.remove(worker)
-        worker.connection.close()
+        worker.link.socket.close()

@@ -7,34 +7,42 @@ import select
 import signal
 import sys
 import traceback
+from collections import deque
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from socket import socket
 
-from gomea.workers.messages import Channel, Message, Raised, Returned
+from gomea.workers.link import Link
+from gomea.workers.messages import Channel, Raised, Returned
 
 _PR_SET_PDEATHSIG = 1
 
 
-def _serve(connection: Connection) -> None:
-    # During a task the parent sends only the request to finish, so it is enough to see that something waits.
+def _serve(link: Link) -> None:
+    def send(value: object) -> None:
+        link.send(pickle.dumps(value))
+
+    requests: deque[bytearray] = deque()
     incoming = select.poll()
-    incoming.register(connection, select.POLLIN)
-    channel = Channel(lambda value: connection.send(Message(value)), lambda: bool(incoming.poll(0)))
+    incoming.register(link.socket, select.POLLIN)
+    # During a task the parent sends only the request to finish, so it is enough to see that something waits.
+    channel = Channel(send, lambda: bool(requests or incoming.poll(0)))
     function = None
     while True:
-        if not (request := connection.recv_bytes()):
-            continue  # the request to finish the task before
+        while not requests:
+            requests.extend(link.receive())
+        if not (request := requests.popleft()):
+            continue  # the request to finish a task that has ended since
         try:
             new_function, argument = pickle.loads(request)
             function = function if new_function is None else new_function
-            connection.send(Returned(function(argument, channel)))  # type: ignore[misc]
+            send(Returned(function(argument, channel)))  # type: ignore[misc]
         except Exception as error:
             error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-            connection.send(Raised(error))
+            send(Raised(error))
 
 
 def _die_with(parent: int) -> None:
-    """Elsewhere than on Linux, a worker takes the closed pipe as a request to finish, and ends at its next message."""
+    """Elsewhere than on Linux, a worker takes the closed socket as a request to finish, and ends at its next message."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
@@ -44,6 +52,8 @@ def _die_with(parent: int) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _die_with(int(sys.argv[2]))
-    os.set_inheritable(int(sys.argv[1]), False)
+    parent_end = socket(fileno=int(sys.argv[1]))
+    parent_end.set_inheritable(False)
+    parent_end.setblocking(True)
     with suppress(EOFError, ConnectionError):
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Link(parent_end))

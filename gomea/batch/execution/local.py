@@ -1,7 +1,7 @@
 """A batch's workers on this machine. The death of one fails one run."""
 
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic, sleep
 
 from gomea.batch.execution.memory import kill_bytes, stop_bytes
@@ -12,8 +12,7 @@ from gomea.workers.messages import Crashed, Message, Raised, Report
 from gomea.workers.pool import ProcessPool
 
 _WATCH_SECONDS = 0.1
-_GATHER_SECONDS = 0.003
-_MOST_REPORTS = 1000  # at a time
+_GATHER_SECONDS = 0.005  # for so long at most, the results of short runs pile up in their socket
 
 
 @dataclass
@@ -24,11 +23,15 @@ class _WatchedTask:
     prepared: Prepared | None = None
     cancelled: bool = False
     bytes_when_killed: int = 0
+    began: float = field(default_factory=monotonic)
 
     @property
-    def has_many_short_runs_left(self) -> bool:
-        """A task is sized to last a tenth of a second, so one with many seeds has short runs."""
-        return not self.task.until_failure and len(self.task.seeds) - self.reported > 50
+    def seconds_left(self) -> float:
+        """Judged by the seeds so far; 0 if the task may end at any moment."""
+        if not self.reported or self.task.until_failure:
+            return 0.0
+        spent = monotonic() - self.began
+        return min(spent / self.reported * (len(self.task.seeds) - self.reported), self.task.seconds - spent)
 
 
 class LocalPool:
@@ -54,11 +57,11 @@ class LocalPool:
         if monotonic() > self._watch_at:
             self._watch_at = monotonic() + _WATCH_SECONDS
             self._watch_memory()
-        if all(watched.has_many_short_runs_left for watched in self._running.values()):
-            sleep(_GATHER_SECONDS)  # waking up for each of their results would cost as much as recording it
+        # Waking up for each result of a short run would cost as much as recording it.
+        soonest = min((watched.seconds_left for watched in self._running.values()), default=0.0)
+        if soonest > 0.001:
+            sleep(min(soonest / 2, _GATHER_SECONDS))
         reports = self._pool.reports(timeout)
-        while 0 < len(reports) < _MOST_REPORTS and (more := self._pool.reports(0)):
-            reports += more
         return [event for number, report in reports for event in self._events(self._running[number], report)]
 
     def close(self) -> None:
@@ -75,7 +78,7 @@ class LocalPool:
         task = watched.task
         if isinstance(report, Message):
             if isinstance(report.value, Prepared):
-                watched.prepared = report.value
+                watched.prepared, watched.began = report.value, monotonic()
                 return []
             watched.reported += isinstance(report.value, Finished)
             return [report.value]

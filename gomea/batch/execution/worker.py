@@ -5,7 +5,7 @@ import random
 import traceback
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from time import monotonic
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ class SeedRunner:
         problem, algorithm = resolve(self._setup.problem), resolve(self._setup.algorithm)
         for linkage in user_objects(algorithm):
             resolve(linkage)
-        with self._reads.watching_inputs():
+        with self._reads.watching_inputs() if self._has_users_code else nullcontext():
             problem.prepare()
             algorithm.prepare(problem)
         return Prepared(after := Watchdog().gained_bytes, max(0, after - before))
@@ -148,7 +148,9 @@ def _seconds(value: float) -> float:
     return int(value * 1e6 + 0.5) / 1e6
 
 
+@cache
 def _stop_reason(value: object) -> str:
+    """Refuses what a user's algorithm may return that is no `StopReason`."""
     return StopReason(str(value)).value
 
 

@@ -157,9 +157,9 @@ class Journal:
 
     def _write(self, data: bytes, offset: int) -> None:
         if self._file is not None:
-            self._file.seek(offset)
-            while data:  # a full disk first writes short, and reports its error only on the next attempt
-                data = data[self._file.write(data) :]
+            written = 0
+            while written < len(data):  # a full disk first writes short, and reports its error only on the next attempt
+                written += os.pwrite(self._file.fileno(), data[written:], offset + written)
             self._sync_at = self._sync_at or monotonic() + _SYNC_SECONDS
 
     def _begin(self) -> None:
@@ -176,7 +176,7 @@ def _entry(run: Record, offset: int) -> RunEntry:
     return RunEntry(offset, reason == StopReason.SOLVED, reason == StopReason.ERROR, run.get("seconds", 0.0))
 
 
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _HEADER = f"{_encode({'journal': 'gomea-batch', 'format': FORMAT})}\n".encode()
 
 

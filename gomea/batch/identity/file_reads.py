@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from time import time
 from typing import Any
@@ -33,6 +34,7 @@ class FileReads:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
+        _install_audit_hook()
         _watchers.append(self)
         try:
             yield
@@ -128,4 +130,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         _watchers[-1].hear(event, arguments)
 
 
-sys.addaudithook(_audit)
+@cache
+def _install_audit_hook() -> None:
+    """Only once it is needed: a hook cannot be removed, and slows every `id` and unpickling in the process."""
+    sys.addaudithook(_audit)
