@@ -5,53 +5,57 @@ Everything is seeded and no clock is read. Beside each figure stands what ignori
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 import gomea
 from benchmarks.measurement import Measurement
 from gomea.batch.bisection import Bisection
-from gomea.report.runs import RunGroup, RunRow
+from gomea.report.runs import USED_COLUMNS, RunGroup
+from gomea.report.sheets import Rows, row_type
 from gomea.report.statistics.estimates import running_time_interval
 from gomea.report.statistics.rank_tests import rank_tests
 
 SEEDS = 30
-_BLANK = RunRow(**dict.fromkeys(RunRow._fields, math.nan))._replace(stop_reason="", bisection="", source=Path())
 
-Study = Callable[[np.random.Generator], Sequence[RunRow]]  # makes the runs of one algorithm on one instance
-
-
-def _group(runs: Sequence[RunRow], algorithm: str = "a") -> RunGroup:
-    return RunGroup("simulated", None, algorithm, dict(enumerate(runs)))
+Design = Callable[[np.random.Generator], Rows]  # makes the runs of one algorithm on one instance
+_ROW_TYPE = row_type(USED_COLUMNS)
 
 
-def coverage(study: Study, truth: float, trials: int) -> float:
+def _runs(evaluations: np.ndarray, solved: object = True, stop_reason: object = "", bisection: object = "") -> Rows:
+    runs = np.zeros(len(evaluations), _ROW_TYPE)
+    runs["evaluations"], runs["solved"] = evaluations, solved
+    runs["stop_reason"], runs["bisection"] = stop_reason, bisection
+    return runs
+
+
+def _group(runs: Rows, algorithm: str = "a") -> RunGroup:
+    return RunGroup("simulated", None, algorithm, runs)
+
+
+def coverage(study: Design, truth: float, trials: int) -> float:
     rng = np.random.default_rng(1)
     intervals = [running_time_interval(_group(study(rng)), "evaluations") for _ in range(trials)]
     return sum(low <= truth <= high for low, high in intervals) / trials
 
 
-def alarms(first: Study, second: Study, trials: int) -> float:
+def alarms(first: Design, second: Design, trials: int) -> float:
     """The share of trials in which one is found to need fewer evaluations."""
     rng = np.random.default_rng(1)
     pairs = ([_group(first(rng), "a"), _group(second(rng), "b")] for _ in range(trials))
     return sum(bool(test.better) for pair in pairs for test in rank_tests(pair, ["evaluations"])) / trials
 
 
-def limited(speed: float, limit: float, runs: int = SEEDS, scale: float = 1.0, reason: str = "seconds") -> Study:
+def limited(speed: float, limit: float, runs: int = SEEDS, scale: float = 1.0, reason: str = "seconds") -> Design:
     """Runs need an exponentially distributed number of evaluations, of mean `scale`, and have `limit` seconds.
 
     `speed` is in evaluations per second. It varies from run to run, and is lower in long runs, as when trees bloat.
     """
 
-    def study(rng: np.random.Generator) -> list[RunRow]:
+    def study(rng: np.random.Generator) -> Rows:
         needed = rng.exponential(scale, runs)
         allowed = limit * speed * rng.lognormal(0, 0.2, runs) / (1 + 0.1 * needed)
-        return [
-            _BLANK._replace(solved=need <= most, evaluations=min(need, most), stop_reason=reason * (need > most))
-            for need, most in zip(needed.tolist(), allowed.tolist(), strict=True)
-        ]
+        return _runs(np.minimum(needed, allowed), needed <= allowed, np.where(needed > allowed, reason, ""))
 
     return study
 
@@ -75,15 +79,13 @@ def bisections(pairs: int, count: int) -> list[list[int]]:
     return found
 
 
-def bisected(pool: Sequence[Sequence[int]], repeats: int, scale: float = 1.0, marked: bool = True) -> Study:
+def bisected(pool: Sequence[Sequence[int]], repeats: int, scale: float = 1.0, marked: bool = True) -> Design:
     """Draws bisections from the pool. Unless they are `marked`, the report takes the runs for independent ones."""
 
-    def study(rng: np.random.Generator) -> list[RunRow]:
-        return [
-            _BLANK._replace(solved=True, evaluations=scale * spent, bisection=str(repeat) * marked)
-            for repeat, drawn in enumerate(rng.integers(len(pool), size=repeats))
-            for spent in pool[drawn]
-        ]
+    def study(rng: np.random.Generator) -> Rows:
+        drawn = np.take(pool, rng.integers(len(pool), size=repeats), axis=0)
+        names = np.repeat([str(repeat) * marked for repeat in range(repeats)], drawn.shape[1])
+        return _runs(scale * drawn.ravel(), bisection=names)
 
     return study
 

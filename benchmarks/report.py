@@ -1,4 +1,4 @@
-"""What the summary and the whole report cost, on made-up results."""
+"""What a report costs, on made-up results."""
 
 import csv
 import subprocess
@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measurement import Measurement
-from gomea.report.summary import write_summary
 
 _POINTS = 10  # of each trace
 _LIMIT = 10**7
@@ -24,9 +23,6 @@ def measure() -> Iterator[Measurement]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             _write_results(folder, algorithms, sizes, seeds)
-            start = time.process_time()
-            write_summary(folder)
-            yield Measurement(f"summary.csv of {runs:,} runs", time.process_time() - start, "s")
             start = time.perf_counter()
             subprocess.run([sys.executable, "-m", "gomea", "report", folder], check=True, capture_output=True)
             yield Measurement(f"gomea-batch report of {runs:,} runs", time.perf_counter() - start, "s")

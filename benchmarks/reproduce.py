@@ -17,17 +17,17 @@ from PIL import Image
 
 from gomea import InputError, run_batch
 from gomea.report import markup, publish
+from gomea.report.content import ReportContent
 from gomea.report.figures import growth
 from gomea.report.figures.lines import Styles, algorithm_styles
 from gomea.report.figures.sheet import Chart, page_sheet
 from gomea.report.figures.style import render
 from gomea.report.figures.wording import SOLUTION_AXIS_NAMES
-from gomea.report.findings import ReportContent
 from gomea.report.folder import write_files
 from gomea.report.manifests import Manifests
-from gomea.report.notes import notes
-from gomea.report.runs import RunGroup, by, group_runs, read_runs
+from gomea.report.runs import RunGroup, by, read_groups
 from gomea.report.statistics.estimates import MEASURES
+from gomea.report.study import Study
 from gomea.report.tables import SCALING, SUMMARY
 
 ROOT = Path(__file__).parents[1]
@@ -70,10 +70,10 @@ def run_study(study: str) -> int:
 
 
 def study_groups(study: str) -> list[RunGroup]:
-    runs = read_runs(folders(study))
+    groups = read_groups(folders(study))
     if study not in TIMED:
-        runs = {key: run._replace(seconds=math.nan) for key, run in runs.items()}
-    groups = group_runs(runs)
+        for group in groups:
+            group.runs["seconds"] = math.nan
     if study == "junk":  # one problem, whose size is the number of JUNK terminals
         swept = (replace(g, problem=f"Order, {g.size} pairs", size=int(g.problem.partition("=")[2])) for g in groups)
         return sorted(swept, key=lambda group: group.size)
@@ -85,7 +85,7 @@ def overview(groups: Sequence[RunGroup], measure: str) -> bytes:
     styles = algorithm_styles(groups)
     panels = [(problem, partial(_panel, own, measure, styles)) for problem, own in by("problem", groups).items()]
     rows = [dict(panels[start : start + _COLUMNS]) for start in range(0, len(panels), _COLUMNS)]
-    chart = Chart(measure, "", SOLUTION_AXIS_NAMES[measure], rows, list(styles.values()), growth.KEY)
+    chart = Chart(measure, "", SOLUTION_AXIS_NAMES[measure], rows, list(styles.values()), growth.TOPIC.key)
     content = io.BytesIO()
     with Image.open(io.BytesIO(render(page_sheet(chart), "png"))) as image:
         image.convert("RGB").quantize().save(content, "png", optimize=True)  # a palette takes a third of the space
@@ -102,13 +102,13 @@ def _panel(groups: Sequence[RunGroup], measure: str, styles: Styles, axes: Axes)
 def published_files(study: str) -> Iterator[tuple[str, bytes]]:
     """The study's tables and overviews, and the config, hardware and software of each batch."""
     groups = study_groups(study)
-    findings = ReportContent(groups, Manifests(), list(notes(groups)))
-    for name, text in findings.csv_files():
+    report = ReportContent(Study(folders(study), Manifests(), groups, groups))
+    for name, text in report.csv_files():
         if Path(name).stem in ("summary", "scaling", "tests") and text.count("\n") > 1:
             yield f"{study}/{Path(name).name}", text.encode()
     for topic in SUMMARY, SCALING:
-        if tables := findings.tables[topic].values():
-            text = markup.markdown(topic.title, [topic.explanation, *findings.notes], tables)
+        if tables := report.tables[topic].values():
+            text = markup.markdown(topic.title, [topic.explanation, *report.notes], tables)
             yield f"{study}/{topic.name}.md", text.encode()
     for measure in MEASURES if study in TIMED else ["evaluations"]:
         yield f"{study}-{measure}.png", overview(groups, measure)

@@ -11,12 +11,18 @@ _POPULATION = Integer(2, 2**28)
 
 @dataclass(frozen=True, kw_only=True)
 class Bisection(Options):
-    """How `population = "bisection"` finds the smallest population with which every seed succeeds."""
+    """How `population = "bisection"` finds the smallest population that solves the problem with every seed."""
 
-    smallest: int = option(_POPULATION, "the first population tried", 2)
-    largest: int = option(_POPULATION, "the last one; if it fails too, its runs are reported", 2**18)
-    tolerance: float = option(Number(0, 1), "how far above a failed population the result may be, as a share", 0.1)
-    repeats: int = option(Integer(1, 1000), "independent bisections, each with seeds of its own", 1)
+    smallest: int = option(_POPULATION, "the population size that is tried first", 2)
+    largest: int = option(
+        _POPULATION, "the largest size to try; if a seed fails even then, those runs are reported", 2**18
+    )
+    tolerance: float = option(
+        Number(0, 1), "when to stop: 0.1 means that the size found is at most 10% above one that failed", 0.1
+    )
+    repeats: int = option(
+        Integer(1, 1000), "how often to do the whole bisection, with new seeds; tests need 2 or more", 1
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,12 +8,16 @@ from gomea.core.errors import unknown
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("config", metavar="CONFIG.toml", type=Path, help="the problems, algorithms, seeds and limits")
+    add("config", metavar="CONFIG.toml", type=Path, help="names the problems, algorithms, seeds and limits; see `init`")
     add("--out", metavar="DIR", type=Path, help="the result folder (default: results/<config name>)")
-    add("--workers", metavar="N", type=int, help="runs at a time (default: the usable cores, as memory allows)")
+    add("--workers", metavar="N", type=int, help="runs at a time (default: one per core, fewer if memory is short)")
     add("--dry-run", action="store_true", help="check the config, show what would run, and write nothing")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
-    add("--shard", metavar="K/N", help="run only part K of N, counted from 1; `report` merges the folders")
+    add(
+        "--shard",
+        metavar="K/N",
+        help="split the batch into N parts and run part K, from 1; `report` merges their folders",
+    )
     add("--no-report", action="store_true", help="write the CSV files, but no plots and no page")
 
 
@@ -22,7 +26,6 @@ def main(arguments: Namespace) -> int:
     from gomea.batch.driver import check_folder, find_work, prepare, run_batch
     from gomea.batch.folder.journal import Journal
     from gomea.batch.identity.file_reads import CurrentFiles
-    from gomea.report.terminal import summary_text
 
     config: Path = arguments.config
     if config.name == str(config) and not config.suffix and not config.exists():
@@ -42,7 +45,5 @@ def main(arguments: Namespace) -> int:
         shard=arguments.shard,
         report=not arguments.no_report,
     )
-    if result.summary:
-        print(summary_text(result.folder))
-    print(f"Results: {result.page or result.folder}")
+    print(result)
     return 1 if result.errors else 0

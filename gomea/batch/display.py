@@ -1,16 +1,10 @@
-"""Messages and tables for people. Users' text is never read as markup."""
+"""What a batch says before and after its runs, and in a dry run."""
 
-import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from gomea.batch.backlog import Backlog
 from gomea.batch.folder.journal import Journal, Record
@@ -18,28 +12,13 @@ from gomea.batch.folder.ownership import EARLIER_ROWS_FILE, EARLIER_SOLUTIONS_FI
 from gomea.batch.identity.user_code import user_objects
 from gomea.batch.labels import spell
 from gomea.batch.messages import say
-from gomea.batch.plan import Cell, CellName
+from gomea.batch.plan import Cell
 from gomea.core.command import counted
+from gomea.core.record import GroupKey
+from gomea.report import markup
 
 _ERRORS_SHOWN = 3
 _WIDTH = 120
-
-
-def table(columns: Sequence[str], rows: Iterable[Iterable[object]], numeric: Iterable[str] = ()) -> Table:
-    result = Table(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
-    for column in columns:
-        result.add_column(column, justify="right" if column in numeric else "left", overflow="fold")
-    for row in rows:
-        result.add_row(*(Text(str(cell)) for cell in row))
-    return result
-
-
-def show_table(
-    title: str, columns: Sequence[str], rows: Iterable[Iterable[object]], numeric: Iterable[str] = ()
-) -> None:
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    console.print(Text(title, "bold"), soft_wrap=True)
-    console.print(table(columns, rows, numeric))
 
 
 def show_plan(work: Sequence[tuple[Cell, Backlog]], folder: Path) -> None:
@@ -53,11 +32,11 @@ def show_plan(work: Sequence[tuple[Cell, Backlog]], folder: Path) -> None:
         to_do += (left := 0 if backlog.finished else len(cell.seeds) - backlog.done)
         shared = {"size", *problems[cell.name.problem]}, algorithms[cell.name.algorithm]
         own = ", ".join(filter(None, map(_settings_text, (cell.problem_settings, cell.algorithm_settings), shared)))
-        rows.append((*cell.name, len(cell.seeds), "bisection" if cell.bisection and left else left, own))
-    show_table(
-        "Plan", (*CellName._fields, "runs", "to do", "settings on this instance"), rows, ("size", "runs", "to do")
-    )
-    print("Settings in effect")
+        counts = f"{len(cell.seeds):,}", "bisection" if cell.bisection and left else f"{left:,}"
+        rows.append((*map(str, cell.name), *counts, own or markup.UNKNOWN))
+    header = (*GroupKey._fields, "runs", "to do", "settings at this size")
+    print(markup.plain(markup.known_columns("Plan", header, rows, left={"problem", "algorithm", header[-1]})))
+    print("\nSettings in effect")
     bisections = _common(("bisection", vars(cell.bisection)) for cell in cells if cell.bisection)
     for label, settings in (*limits.items(), *bisections.items(), *problems.items(), *algorithms.items()):
         if text := _settings_text(settings, but=["size"]):
@@ -98,11 +77,12 @@ def show_files_to_send(cells: Sequence[Cell], scheduler: str) -> None:
 
 def show_start(work: Sequence[tuple[Cell, Backlog]], journal: Journal, earlier: int) -> None:
     if journal.damaged:
-        say(f"{journal.path} has {counted(journal.damaged, 'damaged line')}; a run that stood there is made again.")
+        say(f"{journal.path} has {counted(journal.damaged, 'damaged line')}; a run recorded there is made again.")
     if earlier:
         say(
-            f"This folder has {counted(earlier, 'earlier run')} with other settings, files or seeds, or from before a "
-            f"change to the algorithm. See {EARLIER_ROWS_FILE}, and {EARLIER_SOLUTIONS_FILE} for solutions and traces."
+            f"This folder also has {counted(earlier, 'earlier run')} with other settings, files or seeds, or from an "
+            f"older version of an algorithm. Those count in no table, and are kept in {EARLIER_ROWS_FILE} and "
+            f"{EARLIER_SOLUTIONS_FILE}."
         )
     runs, done = sum(len(cell.seeds) for cell, _ in work), sum(backlog.done for _, backlog in work)
     say(f"{counted(runs, 'run')}, of which {done:,} {'is' if done == 1 else 'are'} done already.")
@@ -111,7 +91,7 @@ def show_start(work: Sequence[tuple[Cell, Backlog]], journal: Journal, earlier: 
 def show_errors(errors: Sequence[Record]) -> None:
     distinct = {run["error"]: run for run in reversed(errors)}
     for run in list(distinct.values())[-_ERRORS_SHOWN:]:
-        name = CellName(run["problem"], run["size"], run["algorithm"])
+        name = GroupKey(run["problem"], run["size"], run["algorithm"])
         say(f"{name}, seed {run['seed']} failed:\n{str(run.get('traceback', run['error'])).rstrip()}")
     if errors:
         say(f"{counted(len(errors), 'run')} failed with an error. The same command tries again.")

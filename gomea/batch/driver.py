@@ -1,6 +1,5 @@
 """Runs a batch, or what is left of it."""
 
-import signal
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -29,11 +28,12 @@ from gomea.batch.messages import say
 from gomea.batch.plan import Cell, Shard, plan
 from gomea.batch.progress import Progress
 from gomea.core import machine
-from gomea.core.command import counted
+from gomea.core.command import Interrupts, counted
 from gomea.core.errors import InputError, within
 from gomea.report import folder as report_folder
-from gomea.report import publish
+from gomea.report.study import Study
 from gomea.report.summary import Summary
+from gomea.report.terminal import results_text
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _RESUME = "Finished runs are kept, and the same command runs the rest."
@@ -42,7 +42,7 @@ _REWRITE_SECONDS = 60.0
 
 @dataclass(frozen=True)
 class BatchResult:
-    """What `run_batch` returns.
+    """What `run_batch` returns. Printing it shows the tables that the command ends with.
 
     Attributes:
         folder: The result folder.
@@ -63,10 +63,16 @@ class BatchResult:
     errors: int
     page: Path | None
     _results: ResultWriter = field(repr=False)
+    _study: Study = field(repr=False)
 
     def runs(self) -> Iterator[Record]:
         """Each row of runs.csv as a dictionary, with the run's `solution` and `trace`. It reads from `folder`."""
         return self._results.rows()
+
+    def __str__(self) -> str:
+        """The tables and notes that the command prints at its end."""
+        tables = f"{results_text(self._study)}\n\n" if self.summary else ""
+        return f"{tables}Results: {self.page or self.folder}"
 
 
 @own_imports()
@@ -109,15 +115,21 @@ def run_batch(
         idle = all(backlog.finished for backlog in backlogs)
         pool = LocalPool(1) if idle else _open_pool(cells, workers, scheduler)
         dispatcher = Dispatcher(backlogs, pool, journal, unfinished)
-        with _deferred_interrupt() as interrupted:
-            _dispatch(dispatcher, Progress(backlogs, dispatcher), results, interrupted)
-            summary = results.write()
-        show_errors(dispatcher.errors)
-        if interrupted.is_set():
-            saved = f" The best programs of runs in progress are in {unfinished.path}." * bool(unfinished)
-            raise KeyboardInterrupt(f"interrupted. {_RESUME}{saved}")
-        page = publish([folder], folder) if report and summary else None
-    return BatchResult(folder, summary, len(dispatcher.errors), page, results)
+        # Ctrl-C only sets a flag here, so that it cannot strike between two steps that belong together.
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        with Interrupts() if in_main_thread else nullcontext(Interrupts()) as interrupts:
+            _dispatch(dispatcher, Progress(backlogs, dispatcher), results, interrupts)
+            study = results.write()
+            show_errors(dispatcher.errors)
+            if interrupts.requested():
+                saved = f" The best programs of runs in progress are in {unfinished.path}." * bool(unfinished)
+                raise KeyboardInterrupt(f"interrupted. {_RESUME}{saved}")
+        page = None
+        if report and study.groups:
+            from gomea.report.publishing import write_report  # matplotlib is slow to import
+
+            page = write_report(study, folder, workers=workers)
+    return BatchResult(folder, study.summaries, len(dispatcher.errors), page, results, study)
 
 
 def prepare(config: Source, out: str | PathLike[str] | None, shard: str | None) -> tuple[Config, list[Cell], Path]:
@@ -168,11 +180,11 @@ def _open_pool(cells: Sequence[Cell], workers: int | None, scheduler: str | None
     return LocalPool(wanted)
 
 
-def _dispatch(dispatcher: Dispatcher, progress: Progress, results: ResultWriter, interrupted: threading.Event) -> None:
+def _dispatch(dispatcher: Dispatcher, progress: Progress, results: ResultWriter, interrupts: Interrupts) -> None:
     rewrite_at = monotonic() + _REWRITE_SECONDS
     try:
         with closing(dispatcher), closing(progress):
-            while not dispatcher.finished and not interrupted.is_set():
+            while not dispatcher.finished and not interrupts.requested():
                 dispatcher.step()
                 progress.update()
                 if (now := monotonic()) > rewrite_at:
@@ -190,18 +202,3 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, f"the batch in {folder} stopped: {error.strerror or error}. {_RESUME}") from error
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turns Ctrl-C and SIGTERM into a flag, so that they cannot strike between two steps that belong together."""
-    flag = threading.Event()
-    numbers: Sequence[int] = (
-        (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    )
-    previous = {number: signal.signal(number, lambda *_: flag.set()) for number in numbers}
-    try:
-        yield flag
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -9,14 +9,16 @@ _EVERYTHING = "all"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    meaning = f"a problem, an algorithm or a section to show the options of; or {', '.join(_GROUPS)} or {_EVERYTHING}"
-    parser.add_argument("name", metavar="NAME", nargs="?", help=f"{meaning} (default: an overview)")
+    meaning = (
+        "show the options of this problem, algorithm or section of a config; `problems`, `algorithms` and `all` show "
+        "those of several (default: a line on each problem and algorithm)"
+    )
+    parser.add_argument("name", metavar="NAME", nargs="?", help=meaning)
     parser.add_argument("--markdown", action="store_true", help="write the options as Markdown tables")
 
 
 def main(arguments: Namespace) -> int:
-    from gomea.batch.display import show_table
-    from gomea.batch.reference import OPTION_COLUMNS, markdown, overview, topics
+    from gomea.batch.reference import markdown, overview, show_options, topics
 
     name = (arguments.name or _EVERYTHING).lower()
     chosen = [topic for topic in topics() if name in (topic.name, topic.group, _EVERYTHING)]
@@ -27,6 +29,5 @@ def main(arguments: Namespace) -> int:
     elif not arguments.name:
         print(overview(chosen))
     else:
-        for topic in chosen:
-            show_table(f"{topic.heading}\n{topic.summary}", OPTION_COLUMNS, topic.rows)
+        show_options(chosen)
     return 0

@@ -18,25 +18,17 @@ from gomea.core.algorithm import Algorithm
 from gomea.core.errors import InputError, within
 from gomea.core.limits import Limits
 from gomea.core.problem import Problem
+from gomea.core.record import GroupKey
 
 MOST_RUNS = 10**7
 OptionKey = tuple[str, str]  # the section of the config, and the option's name
-
-
-class CellName(NamedTuple):
-    problem: str
-    size: int
-    algorithm: str
-
-    def __str__(self) -> str:
-        return f"{self.algorithm} on {self.problem}, size {self.size}"
 
 
 @dataclass(frozen=True)
 class Cell:
     """One algorithm on one instance within one set of limits: a cell of the experiment's design."""
 
-    name: CellName
+    name: GroupKey
     setup: RunSetup
     definition: str  # a hash of all that decides its runs but their seeds
     bindings: Mapping[Binding, bytes]  # what the user's modules must hold in a worker
@@ -79,7 +71,7 @@ def plan(config: Config, shard: Shard) -> list[Cell]:
     repeats = sum(config.bisection.repeats if resolve(each.algorithm).wants_bisection else 1 for each in config.methods)
     if (runs := len(config.instances) * len(config.limits) * repeats * len(config.seeds)) > MOST_RUNS * shard.total:
         raise InputError(f"the config asks for {runs} runs; allowed: up to {MOST_RUNS} in one batch or shard")
-    cells: dict[CellName, Cell] = {}
+    cells: dict[GroupKey, Cell] = {}
     for cell in _cells(config):
         if cells.setdefault(cell.name, cell).definition != cell.definition:
             label = cell.name.algorithm
@@ -114,7 +106,7 @@ def _cells(config: Config) -> Iterator[Cell]:
             if not method.entry.covers(size):
                 continue
             # Limits go with the problem, so that a report compares algorithms that had the same ones.
-            name, algorithm = CellName(label_of(label, varied_limits), size, method.label), resolve(method.algorithm)
+            name, algorithm = GroupKey(label_of(label, varied_limits), size, method.label), resolve(method.algorithm)
             with within(name):
                 algorithm.check(problem)
                 revisions = algorithm.revisions(problem, limits)

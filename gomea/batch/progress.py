@@ -1,20 +1,16 @@
 """Progress on standard error: a live table on a terminal, and an occasional line elsewhere."""
 
 import math
+import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from time import monotonic, thread_time
 from typing import NamedTuple
 
-from rich.console import Console, Group
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.text import Text
-
 from gomea.batch.backlog import Backlog
 from gomea.batch.dispatch import Dispatcher, RunningTask
-from gomea.batch.display import table
 from gomea.batch.messages import say
 from gomea.core.command import counted
 
@@ -33,15 +29,40 @@ class Tally(NamedTuple):
     seconds_left: float  # NaN until a run has been timed
 
 
+class _LiveTable:
+    """Imports rich only now, since that takes longer than many a run."""
+
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+
+    def show(self, tallies: Sequence[Tally], total: str) -> None:
+        from rich.console import Group
+        from rich.progress_bar import ProgressBar
+        from rich.text import Text
+
+        from gomea.batch.rich_tables import wrapping_table
+
+        room = max(1, self._live.console.height - 8)
+        shown = tallies if len(tallies) <= room else [tally for tally in tallies if tally.in_progress][:room]
+        bar = ProgressBar(sum(tally.runs for tally in tallies), sum(tally.done for tally in tallies))
+        self._live.start()
+        self._live.update(Group(wrapping_table(_COLUMNS, map(_cells, shown)), Text(total), bar), refresh=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+
 class Progress:
     def __init__(self, backlogs: Iterable[Backlog], dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self._groups: defaultdict[tuple[str, str], list[Backlog]] = defaultdict(list)
         for backlog in backlogs:
             self._groups[_group_of(backlog)].append(backlog)
-        console = Console(stderr=True)
-        interactive = console.is_terminal and not console.is_dumb_terminal
-        self._live = Live(console=console, auto_refresh=False, transient=True) if interactive else None
+        interactive = sys.stderr.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
+        self._live = _LiveTable() if interactive else None
         self._began = monotonic()
         self._show_at = self._began + (0 if self._live else 5)
 
@@ -51,15 +72,11 @@ class Progress:
             return
         spent = thread_time()
         tallies = self._tallies()
-        active = [tally for tally in tallies if tally.in_progress]
         if self._live:
-            room = max(1, self._live.console.height - 8)
-            shown = tallies if len(tallies) <= room else active[:room]
-            bar = ProgressBar(sum(tally.runs for tally in tallies), sum(tally.done for tally in tallies))
-            self._live.start()
-            self._live.update(Group(table(_COLUMNS, map(_cells, shown)), Text(self._total(tallies)), bar), refresh=True)
+            self._live.show(tallies, self._total(tallies))
             pause = 0.25
         else:
+            active = (tally for tally in tallies if tally.in_progress)
             lines = ("  {} / {}: {} done, {} solved; {}; time left {}".format(*_cells(tally)) for tally in active)
             say("\n".join([self._total(tallies), *lines]))
             pause = min(max(10, (now - self._began) / 10), 600)
@@ -67,7 +84,7 @@ class Progress:
 
     def close(self) -> None:
         if self._live:
-            self._live.stop()
+            self._live.close()
 
     def _tallies(self) -> list[Tally]:
         running_tasks: defaultdict[tuple[str, str], list[RunningTask]] = defaultdict(list)

@@ -1,12 +1,17 @@
 """The description of a config's keys that `list` and the docs show."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING
 from typing import NamedTuple
 
+from rich.console import Console
+from rich.text import Text
+
 from gomea.batch.labels import spell
+from gomea.batch.rich_tables import wrapping_table
 from gomea.batch.schema import ALGORITHMS, PROBLEMS, SECTIONS, AlgorithmEntry, Entry
 from gomea.core.options import Option, Options
 
@@ -53,6 +58,13 @@ def overview(every: Sequence[Topic]) -> str:
     lines.append(f"\nOther sections of a config: {', '.join(SECTIONS)}")
     lines.append("For the options: gomea-batch list NAME, or list problems, list algorithms, list all")
     return "\n".join(lines)
+
+
+def show_options(chosen: Iterable[Topic]) -> None:
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    for topic in chosen:
+        console.print(Text(f"{topic.heading}\n{topic.summary}", "bold"), soft_wrap=True)
+        console.print(wrapping_table(OPTION_COLUMNS, topic.rows))
 
 
 def markdown(chosen: Iterable[Topic]) -> str:

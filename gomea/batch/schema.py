@@ -1,8 +1,9 @@
 """The keys of a config, beside those that problems and algorithms declare."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from gomea import catalogue
 from gomea.batch.bisection import Bisection
@@ -29,15 +30,15 @@ class _Label(Text):
 class Entry(Options):
     """Keys that every problem takes."""
 
-    label: str | None = option(_Label(), "the name in the results; by default the name and the options", None)
+    label: str | None = option(_Label(), "what the results call it; by default its name and options", None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AlgorithmEntry(Entry):
     """Keys that every algorithm takes."""
 
-    min_size: int | None = option(Integer(), "not run on smaller instances", None)
-    max_size: int | None = option(Integer(), "not run on larger instances", None)
+    min_size: int | None = option(Integer(), "skip problems whose size is below this", None)
+    max_size: int | None = option(Integer(), "skip problems whose size is above this", None)
 
     def covers(self, size: int) -> bool:
         return (self.min_size or 0) <= size and (self.max_size is None or size <= self.max_size)
@@ -56,11 +57,13 @@ class Factory(Options):
 class ProblemFactory(Factory):
     """Your own problem."""
 
-    size: int | None = option(Integer(), "passed on as the argument `size`, and the size in the results", None)
+    size: int | None = option(
+        Integer(), "passed to your function as `size`, and shown as the size in the results", None
+    )
 
 
-PROBLEMS: dict[str, type[Options]] = {**catalogue.PROBLEMS, Factory.name: ProblemFactory}
-ALGORITHMS: dict[str, type[Options]] = {**catalogue.ALGORITHMS, Factory.name: Factory}
+PROBLEMS: Mapping[str, type[Options]] = ChainMap({Factory.name: ProblemFactory}, cast(Any, catalogue.PROBLEMS))
+ALGORITHMS: Mapping[str, type[Options]] = ChainMap({Factory.name: Factory}, cast(Any, catalogue.ALGORITHMS))
 SECTIONS: dict[str, type[Options]] = {"limits": Limits, "bisection": Bisection, "log": LogOptions}
 # By algorithm and key: what to do about an option that an earlier version had.
 REMOVED_OPTIONS = {

@@ -11,7 +11,11 @@ _STARTERS = {path.stem: path for path in sorted(Path(__file__).with_name("starte
 def add_arguments(parser: ArgumentParser) -> None:
     names = ", ".join(_STARTERS)
     parser.add_argument(
-        "name", metavar="NAME", nargs="?", default="even_parity", help=f"{names} (default: %(default)s)"
+        "name",
+        metavar="NAME",
+        nargs="?",
+        default="even_parity",
+        help=f"writes NAME.toml here; one of {names} (default: %(default)s)",
     )
 
 

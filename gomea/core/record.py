@@ -6,6 +6,7 @@ option that varies in the batch. manifest.json names those two groups under "mea
 
 import math
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class ColumnType(Enum):
@@ -19,6 +20,21 @@ class ColumnType(Enum):
     SECONDS = auto()
     NUMBER = auto()
     TEXT = auto()
+
+
+class GroupKey(NamedTuple):
+    """Names the runs of one algorithm on one instance. Another tool's problem may have no size."""
+
+    problem: str
+    size: float | None
+    algorithm: str
+
+    def __str__(self) -> str:
+        return f"{self.algorithm} on {instance_name(self.problem, self.size)}"
+
+
+def instance_name(problem: str, size: float | None) -> str:
+    return problem if size is None else f"{problem}, size {size}"
 
 
 KEY_COLUMNS = {
@@ -65,6 +81,7 @@ GENERATION_COLUMNS = {
 RUNS_FILE = "runs.csv"
 TRACES_FILE = "traces.csv"
 SUMMARY_FILE = "summary.csv"
+PROBES_FILE = "probes.csv"
 GENERATIONS_FILE = "generations.csv"
 LINKAGE_FILE = "linkage.jsonl"
 MANIFEST_FILE = "manifest.json"

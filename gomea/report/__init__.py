@@ -16,7 +16,7 @@ def publish(
 ) -> Path:
     """Writes a report, and returns the path of its page.
 
-    Args:
+    Parameters:
         folders: Result folders or CSV files, which are merged.
         out: The folder to write into.
         problems: The labels to show, in this order; `*` stands for any text. All by default.
@@ -32,5 +32,7 @@ def publish(
     'report.html'
     """
     from gomea.report.publishing import write_report  # matplotlib is slow to import
+    from gomea.report.study import Study
 
-    return write_report([Path(folder) for folder in folders], Path(out), problems, sizes, algorithms, paper).page
+    study = Study.read([Path(folder) for folder in folders])
+    return write_report(study.picked(problems, sizes, algorithms), Path(out), paper)

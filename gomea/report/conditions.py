@@ -13,7 +13,7 @@ SETTINGS = TableTopic(
     "settings", "Settings", "Every limit and option in effect, defaults included. Limits are per run."
 )
 ENDINGS = TableTopic(
-    "endings", "Why curves end", "What ended the runs that did not succeed, and which sizes were not run."
+    "endings", "Unsolved runs", "What ended the runs that did not succeed, and which sizes were not run."
 )
 
 _REASONS = {
@@ -41,7 +41,7 @@ def settings_table(problem: str, groups: Sequence[RunGroup], labels: Labels, man
         )
         options.setdefault(("Algorithm", label), []).append((group.size, settings.algorithm))
     rows = [(*name, text) for name, by_size in options.items() if (text := "; ".join(_described(by_size)))]
-    header = ("Of", "Label", "Settings")
+    header = ("Section", "Label", "Settings")
     return known_columns(problem, header, rows, left=set(header))
 
 
@@ -59,7 +59,7 @@ def endings_table(problem: str, groups: Sequence[RunGroup], labels: Labels) -> T
     rows = []
     for algorithm, own in by("algorithm", groups).items():
         for group in own:
-            stops = Counter(run.stop_reason for run in group.runs.values() if not run.solved)
+            stops = Counter(group.runs["stop_reason"][~group.solved])
             reasons = [
                 f"{count} of {len(group.runs)} {_REASONS.get(reason, f'ended with {reason}')}"
                 for reason, count in stops.most_common()

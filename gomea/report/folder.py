@@ -8,6 +8,8 @@ from pathlib import Path
 
 from gomea.core.errors import InputError
 from gomea.core.files import replacing
+from gomea.core.record import SUMMARY_FILE
+from gomea.report.summary import is_summary_file
 
 PAGE = "report.html"
 _FOLDERS = ("figures", "tables", "iohanalyzer")
@@ -75,16 +77,12 @@ def _protect(out: Path, names: Iterable[str], earlier: Collection[str], inputs: 
         path = out / name
         if path.resolve() in inputs:
             raise InputError(f"{path} is an input, and the report would replace it; choose another folder with --out")
-        if path.exists() and name not in earlier and not _is_summary_of_batch(path):
+        if path.exists() and name not in earlier and not (name == SUMMARY_FILE and is_summary_file(path)):
             raise _in_the_way(path)
 
 
 def _in_the_way(path: Path) -> InputError:
     return InputError(f"{path} is not from an earlier report; move it, or choose another folder with --out")
-
-
-def _is_summary_of_batch(path: Path) -> bool:
-    return path.name == "summary.csv" and b"ert_evaluations_low" in path.read_bytes()
 
 
 def _write_listing(out: Path, names: Iterable[str]) -> None:

@@ -1,47 +1,59 @@
 """Traces in the file format of IOHprofiler, which IOHanalyzer and iohinspector read."""
 
 import json
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from gomea.core.record import GroupKey
 from gomea.report.folder import file_names
-from gomea.report.logs import Traces, logs_of
+from gomea.report.logs import GroupLog
 from gomea.report.runs import Floats, RunGroup, by
 
 _FORMAT_VERSION = "0.3.5"
 
 
-def export(groups: Sequence[RunGroup], traces: Traces) -> Iterator[tuple[str, str]]:
+def export(groups: Sequence[RunGroup], traces: Mapping[GroupKey, GroupLog]) -> Iterator[tuple[str, str]]:
     """The path and text of each file: per algorithm and problem an index, and per size the points."""
     function_ids = {problem: number for number, problem in enumerate(by("problem", groups), 1)}
     folders = file_names(by("algorithm", groups))
-    for algorithm, own in by("algorithm", groups).items():
+    for algorithm, own in by("algorithm", (group for group in groups if group.key in traces)).items():
         for problem, sizes in by("problem", own).items():
             function, scenarios = function_ids[problem], []
             for group in sizes:
-                if runs := [_points(trace) for trace in logs_of(group, traces)]:
-                    dimension = group.size or 1
-                    path = f"data_f{function}/IOHprofiler_f{function}_DIM{dimension}.dat"
-                    scenarios.append({"dimension": dimension, "path": path, "runs": list(map(_outline, runs))})
-                    yield f"{folders[algorithm]}/{path}", "".join(map(_block, runs))
-            if scenarios:
-                index = _index(function, problem, algorithm, scenarios)
-                yield f"{folders[algorithm]}/IOHprofiler_f{function}.json", json.dumps(index)
+                dimension = group.size or 1
+                path = f"data_f{function}/IOHprofiler_f{function}_DIM{dimension}.dat"
+                points = _points(traces[group.key])
+                scenarios.append({"dimension": dimension, "path": path, "runs": _outlines(points)})
+                yield f"{folders[algorithm]}/{path}", "".join(map(_block, points.by_run()))
+            index = _index(function, problem, algorithm, scenarios)
+            yield f"{folders[algorithm]}/IOHprofiler_f{function}.json", json.dumps(index)
 
 
-def _points(trace: Floats) -> dict[int, float]:
-    """Readers start a new run at each row for evaluation 1, so there must be exactly one."""
-    return {1: -math.inf} | {int(evaluations): fitness for evaluations, _, fitness in trace.tolist()}
+def _points(traces: GroupLog) -> GroupLog:
+    """Rows of evaluations and fitness. Readers start a new run at each row for evaluation 1, so each has just one."""
+    rows, starts = np.column_stack([np.floor(traces.rows[:, 0]), traces.rows[:, 2]]), traces.bounds[:-1]
+    rows = np.insert(rows, starts, [1, -np.inf], axis=0)
+    kept = np.append(rows[1:, 0] != rows[:-1, 0], True) | np.append(np.isinf(rows[1:, 1]), True)  # the last of equals
+    rows = rows[kept]
+    return GroupLog(rows, np.append(np.flatnonzero(rows[:, 0] == 1), len(rows)))
 
 
-def _block(points: dict[int, float]) -> str:
-    return "evaluations raw_y\n" + "".join(f"{evaluations} {fitness!r}\n" for evaluations, fitness in points.items())
+def _block(points: Floats) -> str:
+    return ("evaluations raw_y\n" + "%d %r\n" * len(points)) % tuple(points.ravel().tolist())
 
 
-def _outline(points: dict[int, float]) -> dict[str, Any]:
-    best = max(points, key=points.__getitem__)
-    return {"instance": 1, "evals": max(points), "best": {"evals": best, "y": points[best], "x": []}}
+def _outlines(points: GroupLog) -> list[dict[str, Any]]:
+    """Of each run, its length and where it first reached its best fitness."""
+    (evaluations, fitness), starts = points.rows.T, points.bounds[:-1]
+    best = np.maximum.reduceat(fitness, starts)
+    is_best = fitness == np.repeat(best, np.diff(points.bounds))
+    reached = np.minimum.reduceat(np.where(is_best, evaluations, np.inf), starts)
+    return [
+        {"instance": 1, "evals": int(last), "best": {"evals": int(first), "y": y, "x": []}}
+        for last, first, y in np.column_stack([evaluations[points.bounds[1:] - 1], reached, best]).tolist()
+    ]
 
 
 def _index(function: int, problem: str, algorithm: str, scenarios: list[dict[str, Any]]) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """What runs recorded along the way: their best fitness, their generations and the linkage that they learned."""
 
 import json
-from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, repeat
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,27 @@ from gomea.core.errors import InputError
 from gomea.core.record import (
     GENERATION_COLUMNS,
     GENERATIONS_FILE,
-    KEY_COLUMNS,
     LINKAGE_FILE,
     TRACE_COLUMNS,
     TRACES_FILE,
     ColumnType,
+    GroupKey,
 )
-from gomea.report.runs import Floats, RunGroup, RunKey, RunRow, beside, keyed_parsers
+from gomea.report.runs import Floats, Indices, RunGroup, beside
 from gomea.report.sheets import read_sheet
 
-Log = TypeVar("Log")
-Traces = dict[RunKey, Floats]  # per run, one row per point and one column per name in TRACE_COLUMNS
+# The runs whose rows came from one folder: by group and seed, the place of each in its group.
+_RunNumbers = Mapping[GroupKey, Mapping[object, int]]
+
+
+class GroupLog(NamedTuple):
+    """What the runs of a group logged, one run after the other. Runs that logged nothing are left out."""
+
+    rows: Floats  # with the `TRACE_COLUMNS` or the `GENERATION_COLUMNS`
+    bounds: Indices  # the first row of each run, and last the number of rows
+
+    def by_run(self) -> Iterator[Floats]:
+        return (self.rows[start:end] for start, end in pairwise(self.bounds.tolist()))
 
 
 class LearnedLinkage(NamedTuple):
@@ -36,78 +46,93 @@ class LearnedLinkage(NamedTuple):
 
 
 class Logs(NamedTuple):
-    traces: Traces
-    generations: dict[RunKey, Floats]  # per run, one row per generation and one column per name in GENERATION_COLUMNS
-    linkage: dict[RunKey, list[LearnedLinkage]]
+    """Each has only the groups that logged something."""
+
+    traces: dict[GroupKey, GroupLog]
+    generations: dict[GroupKey, GroupLog]
+    linkage: dict[GroupKey, list[LearnedLinkage]]  # of one run, since only one is drawn and each matrix is large
+
+    def of(self, groups: Sequence[RunGroup]) -> "Logs":
+        return Logs._make({group.key: log[group.key] for group in groups if group.key in log} for log in self)
 
 
-def read_logs(runs: Mapping[RunKey, RunRow]) -> Logs:
+def read_logs(groups: Sequence[RunGroup]) -> Logs:
+    """A run that several folders hold gets its log from the one whose row counts."""
+    by_file: defaultdict[str, defaultdict[GroupKey, dict[object, int]]] = defaultdict(lambda: defaultdict(dict))
+    for group in groups:
+        key = group.key
+        for number, (file, seed) in enumerate(zip(group.runs["file"], group.runs["seed"], strict=True)):
+            by_file[file][key][seed] = number
+
+    def files(name: str) -> dict[Path, _RunNumbers]:
+        return {path: numbers for file, numbers in by_file.items() if (path := beside(Path(file), name))}
+
+    traces = ((key, _in_order(table)) for key, table in _tables(files(TRACES_FILE), TRACE_COLUMNS, "fitness"))
+    generations = _tables(files(GENERATIONS_FILE), GENERATION_COLUMNS, "generation")
     return Logs(
-        _gather(runs, TRACES_FILE, _traces),
-        _gather(runs, GENERATIONS_FILE, lambda path: _numbers(path, GENERATION_COLUMNS, "generation")),
-        _gather(runs, LINKAGE_FILE, _linkage),
+        {key: _log(table) for key, table in traces if len(table)},
+        {key: _log(table[np.argsort(table[:, 0], kind="stable")]) for key, table in generations if len(table)},
+        _linkage(files(LINKAGE_FILE)),
     )
 
 
-def logs_of(group: RunGroup, logs: Mapping[RunKey, Log]) -> list[Log]:
-    return [logs[key] for key in group.run_keys() if key in logs]
+def _tables(
+    files: Mapping[Path, _RunNumbers], columns: Mapping[str, ColumnType], required: str
+) -> Iterator[tuple[GroupKey, Floats]]:
+    """Each group's rows, with the run's number in the first column and then the `columns`."""
+    pieces: defaultdict[GroupKey, list[Floats]] = defaultdict(list)
+    for path, numbers in files.items():
+        for key, rows in read_sheet(path, {"seed": ColumnType.SEED, **columns}, ("seed", "evaluations", required)):
+            runs = np.fromiter(map(numbers.get(key, {}).get, rows["seed"], repeat(-1)), float, len(rows))
+            pieces[key].append(np.column_stack([runs, *(rows[name] for name in columns)])[runs >= 0])
+    return ((key, np.concatenate(pieces.pop(key))) for key in list(pieces))
 
 
-def _gather(
-    runs: Mapping[RunKey, RunRow], name: str, read: Callable[[Path], Mapping[RunKey, Log]]
-) -> dict[RunKey, Log]:
-    """Each run's log, from the folder whose row counts."""
-    logs: dict[RunKey, Log] = {}
-    for source in dict.fromkeys(run.source for run in runs.values()):
-        if path := beside(source, name):
-            logs |= {key: log for key, log in read(path).items() if key in runs and runs[key].source == source}
-    return logs
+def _in_order(table: Floats) -> Floats:
+    """The usable points of traces, by run, evaluations and fitness."""
+    run, evaluations, _, fitness = table.T
+    usable = (evaluations >= 1) & np.isfinite(fitness)
+    if usable.all() and ((run[1:] > run[:-1]) | ((run[1:] == run[:-1]) & (evaluations[1:] > evaluations[:-1]))).all():
+        return table  # as a batch writes them; sorting would take longer than reading
+    order = np.lexsort((fitness, evaluations, run))
+    ordered: Floats = table[order[usable[order]]]
+    return ordered
 
 
-def _numbers(path: Path, columns: Mapping[str, ColumnType], *required: str) -> dict[RunKey, Floats]:
-    flat: defaultdict[tuple[object, ...], array[float]] = defaultdict(lambda: array("d"))
-    for _, values in read_sheet(path, keyed_parsers(columns), (*KEY_COLUMNS, "evaluations", *required)):
-        flat[tuple(values[: len(KEY_COLUMNS)])].extend(values[len(KEY_COLUMNS) :])
-    return {RunKey._make(key): np.frombuffer(numbers).reshape(-1, len(columns)) for key, numbers in flat.items()}
+def _log(table: Floats) -> GroupLog:
+    return GroupLog(table[:, 1:], np.flatnonzero(np.diff(table[:, 0], prepend=-1, append=-1)))
 
 
-def _traces(path: Path) -> Traces:
-    traces = {key: _in_order(trace) for key, trace in _numbers(path, TRACE_COLUMNS, "fitness").items()}
-    return {key: trace for key, trace in traces.items() if len(trace)}
-
-
-def _in_order(trace: Floats) -> Floats:
-    trace = trace[(trace[:, 0] >= 1) & np.isfinite(trace[:, 2])]
-    return trace[np.lexsort((trace[:, 2], trace[:, 0]))]
-
-
-def _linkage(path: Path) -> dict[RunKey, list[LearnedLinkage]]:
-    """The first run of each group: the only one that is drawn, and each matrix is large."""
-    models: dict[RunKey, list[LearnedLinkage]] = {}
-    first: dict[object, RunKey] = {}
-    for key, model in _linkage_lines(path):
-        if first.setdefault(key[:-1], key) == key:
-            models.setdefault(key, []).append(model)
+def _linkage(files: Mapping[Path, _RunNumbers]) -> dict[GroupKey, list[LearnedLinkage]]:
+    """The models of each group's first run that has any."""
+    first_runs: dict[GroupKey, int] = {}
+    models: dict[GroupKey, list[LearnedLinkage]] = {}
+    for path, numbers in files.items():
+        with path.open("rb") as file:
+            for line, text in enumerate(file, 1):
+                if text.isspace():
+                    continue
+                try:
+                    # The keys that name the run come first, so the matrices of other runs need no parsing.
+                    name = json.loads(text.partition(b'"population_index"')[0].rstrip(b", ") + b"}")
+                    key = GroupKey._make(name[column] for column in GroupKey._fields)
+                    if (run := numbers.get(key, {}).get(name["seed"])) is None:
+                        continue
+                    if run < first_runs.get(key, run + 1):
+                        first_runs[key], models[key] = run, []
+                    if run == first_runs[key]:
+                        models[key].append(_model(json.loads(text)))
+                except (ValueError, LookupError, TypeError):
+                    cause = "this is no linkage model; run the batch again to rewrite it"
+                    raise InputError(f"{path}, line {line}: {cause}") from None
     return models
 
 
-def _linkage_lines(path: Path) -> Iterator[tuple[RunKey, LearnedLinkage]]:
-    line = 0
-    try:
-        with path.open("rb") as file:
-            for line, text in enumerate(file, 1):  # noqa: B007
-                if not text.strip():
-                    continue
-                entry = json.loads(text)
-                matrix = entry["mutual_information"]
-                yield (
-                    RunKey._make(entry[name] for name in KEY_COLUMNS),
-                    LearnedLinkage(
-                        int(entry["population_index"]),
-                        int(entry["generation"]),
-                        [list(map(int, subset)) for subset in entry["subsets"]],
-                        np.array(matrix, np.float64).reshape(len(matrix), len(matrix)) if matrix else None,
-                    ),
-                )
-    except (OSError, ValueError, LookupError, TypeError):
-        raise InputError(f"{path}, line {line}: this is no linkage model; run the batch again to rewrite it") from None
+def _model(entry: Mapping[str, Any]) -> LearnedLinkage:
+    matrix = entry["mutual_information"]
+    return LearnedLinkage(
+        int(entry["population_index"]),
+        int(entry["generation"]),
+        [list(map(int, subset)) for subset in entry["subsets"]],
+        np.array(matrix, np.float64).reshape(len(matrix), len(matrix)) if matrix else None,
+    )

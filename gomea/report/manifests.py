@@ -7,8 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gomea.core.errors import InputError
-from gomea.core.record import MANIFEST_FILE
-from gomea.report.runs import GroupKey, beside, runs_file
+from gomea.core.record import MANIFEST_FILE, GroupKey
+from gomea.report.runs import RunGroup, beside, runs_file
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Units(NamedTuple):
+    """What a problem's size and fitness count."""
+
+    size: str = ""
+    fitness: str = ""
 
 
 class Settings(NamedTuple):
@@ -17,8 +26,7 @@ class Settings(NamedTuple):
     problem: Mapping[str, str]
     algorithm: Mapping[str, str]
     limits: Mapping[str, str]
-    size_unit: str = ""
-    fitness_unit: str = ""
+    units: Units
 
 
 @dataclass
@@ -30,6 +38,10 @@ class Manifests:
     shards: dict[int, set[int]] = field(default_factory=dict)  # by the number of shards, those that are here
     # For each group and number of shards, the runs that each shard is to make. A whole batch is shard 1 of 1.
     planned: dict[GroupKey, dict[int, dict[int, int]]] = field(default_factory=dict)
+
+    def units(self, groups: Iterable[RunGroup]) -> Units:
+        """Of the groups' problem; blank if no manifest has them."""
+        return next((self.settings[group.key].units for group in groups if group.key in self.settings), Units())
 
     def planned_runs(self, key: GroupKey) -> int:
         return max(sum(shares.values()) for shares in self.planned[key].values())
@@ -57,10 +69,10 @@ def _add(manifests: Manifests, manifest: dict[str, Any]) -> None:
         sections = entry["problem_settings"], entry["algorithm_settings"] | bisection, entry["limits"]
         problem, algorithm, limits = (_spelt(section) for section in sections)
         units = (str(entry.get(name) or "") for name in ("size_unit", "fitness_unit"))
-        settings = Settings(problem, algorithm, limits, *units)
+        settings = Settings(problem, algorithm, limits, Units(*units))
         if manifests.settings.setdefault(key, settings) != settings:
             manifests.disputed.add(key)
 
 
 def _spelt(options: Mapping[str, Any]) -> dict[str, str]:
-    return {name: json.dumps(value, ensure_ascii=False) for name, value in options.items() if value is not None}
+    return {name: _encode(value) for name, value in options.items() if value is not None}

@@ -1,20 +1,20 @@
 """What a reader must know before trusting the numbers."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
 
 from gomea.core.command import counted
 from gomea.report.manifests import Manifests
-from gomea.report.runs import RunGroup, by, by_instance, instance_name
+from gomea.report.runs import Mask, RunGroup, by, by_instance
 from gomea.report.statistics.rank_tests import MOST_ALGORITHMS
 
-_MOST_LISTED = 8
 UNLIKE_MARK = "†"
 UNLIKE_EVALUATIONS = (
-    f"{UNLIKE_MARK} Compares many replacements in one evaluation, so its evaluations are not like the others'. "
-    "CPU time is the fair measure."
+    f"{UNLIKE_MARK} This algorithm can try many changes in what counts as one evaluation. To compare it with the "
+    "others, CPU time is the fair measure."
 )
 
 
@@ -27,16 +27,17 @@ def marked_labels(groups: Sequence[RunGroup]) -> dict[str, str]:
 def missing_runs(groups: Sequence[RunGroup], manifests: Manifests) -> Iterator[str]:
     for total, present in manifests.shards.items():
         if absent := total - len(present):
-            numbers = _listed((str(number) for number in range(1, total + 1) if number not in present), absent, ", ")
+            numbers = listed((str(number) for number in range(1, total + 1) if number not in present), absent, ", ")
             which = f"shard {numbers} of {total} is" if absent == 1 else f"shards {numbers} of {total} are"
             yield f"This is only part of a batch: {which} missing."
     made = {group.key: len(group.runs) for group in groups}
     if left := sum(max(0, manifests.planned_runs(key) - made.get(key, 0)) for key in manifests.planned):
-        yield f"The batch is unfinished, with {counted(left, 'run')} to go. Quick runs end first, so figures may shift."
+        yield f"The batch is unfinished, with {counted(left, 'run')} to go. Quick runs end first, so costs may rise."
 
 
-def _listed(names: Iterable[str], total: int, separator: str = "; ") -> str:
-    return separator.join(islice(names, _MOST_LISTED)) + f" and {total - _MOST_LISTED:,} more" * (total > _MOST_LISTED)
+def listed(names: Iterable[str], total: int, separator: str = "; ", most: int = 8) -> str:
+    """The first few of `total` names."""
+    return separator.join(islice(names, most)) + f" and {total - most:,} more" * (total > most)
 
 
 def _first_population_only(groups: Sequence[RunGroup]) -> Iterator[str]:
@@ -44,37 +45,41 @@ def _first_population_only(groups: Sequence[RunGroup]) -> Iterator[str]:
     for group in groups:
         stayed = group.values("generations") == 0
         if (stayed & ~group.solved).any() or stayed.mean() > 0.5:
-            instance = instance_name(group.problem, group.size)
-            yield f"{group.algorithm} on {instance} ({stayed.sum()} of {counted(len(stayed), 'run')})"
+            yield f"{group.key} ({stayed.sum()} of {counted(len(stayed), 'run')})"
 
 
 def notes(groups: Sequence[RunGroup]) -> Iterator[str]:
-    runs = [run for group in groups for run in group.runs.values()]
+    def runs_that(test: Callable[[RunGroup], Mask]) -> int:
+        return sum(int(test(group).sum()) for group in groups)
+
     if any(group.compares for group in groups):
         yield UNLIKE_EVALUATIONS
     if stayed := list(_first_population_only(groups)):
-        listed = _listed(stayed, len(stayed))
-        yield f"Runs that never left their first population say little of their algorithm: {listed}."
+        yield (
+            "Some runs ended before they had finished one generation, so they say little about their algorithm: "
+            f"{listed(stayed, len(stayed))}. A smaller population or a higher limit would say more."
+        )
     if once := list(dict.fromkeys(group.algorithm for group in groups if group.bisections == 1)):
         yield (
-            "The population that a bisection finds is random, so a single one gives no interval and no test: "
-            f"{_listed(once, len(once))}. Set repeats = 5 or more under [bisection]."
+            f"There are no confidence intervals and no tests for {listed(once, len(once))}. The population size that "
+            "a bisection finds is partly luck, and one bisection cannot show how much. Set repeats = 5 or more under "
+            "[bisection]."
         )
-    if any(run.stop_reason == "seconds" and not run.solved for run in runs) and any(run.solved for run in runs):
+    if runs_that(lambda group: group.failed_with("seconds")) and runs_that(lambda group: group.solved):
         yield (
-            "A time limit cut some runs off, so their evaluations depend on speed, and so does the expected running "
-            "time in evaluations. Tests compare evaluations only as far as every run got."
+            "The time limit cut some runs off. How many evaluations they made depends on the speed of the machine, and "
+            "so do the expected evaluations. Tests compare evaluations only up to the fewest that such a run made."
         )
-    if errors := sum(run.stop_reason == "error" for run in runs):
-        yield f"Runs that ended with an error count as failures; there are {errors:,}."
-    if uncounted := sum(math.isnan(run.evaluations) for run in runs):
+    if errors := runs_that(lambda group: group.failed_with("error")):
+        yield f"{counted(errors, 'run')} ended with an error, which counts as a failure."
+    if uncounted := runs_that(lambda group: np.isnan(group.values("evaluations"))):
         yield (
-            f"Failed runs without counts add no cost; there are {uncounted:,}. "
-            "The expected running times that include them are lower bounds."
+            f"The cost of {counted(uncounted, 'failed run')} is unknown and counts as 0, so the expected running times "
+            "that include it are lower bounds."
         )
-    if len(versions := Counter(run.version for run in runs if run.version)) > 1:
-        listed = ", ".join(f"{version} ({count:,})" for version, count in versions.items())
-        yield f"The runs come from several versions of the software: {listed}."
+    if len(versions := Counter(filter(None, chain.from_iterable(group.runs["version"] for group in groups)))) > 1:
+        shares = ", ".join(f"{version} ({counted(count, 'run')})" for version, count in versions.items())
+        yield f"The runs come from several versions of the software: {shares}."
     for column in "problem", "algorithm":
         names = list(by(column, groups))
         spellings = Counter(map(str.casefold, names))

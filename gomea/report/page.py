@@ -3,41 +3,42 @@
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
+from gomea.core.record import instance_name
 from gomea.report import markup
+from gomea.report.content import ReportContent
 from gomea.report.document import Picture, document, figure, note
-from gomea.report.findings import ReportContent
 from gomea.report.rounding import rounded
-from gomea.report.runs import by, instance_name
+from gomea.report.runs import by
 from gomea.report.statistics.rank_tests import RankTest
 from gomea.report.tables import RANKS, TESTS, Labels
 
 _MATRIX_KEY = (
-    "Each cell is A12 with its row as A and its column as B: bold on blue where A is better, italic on orange where "
-    "B is. Point at a cell for its corrected p."
+    "Below, a cell holds A12 for the algorithm of its row (A) against that of its column (B). It is bold on blue where "
+    "A is better, and italic on orange where B is. Point at a cell to see its corrected p."
 )
 
 
 def page(
-    lead: str, findings: ReportContent, pictures: Mapping[str, Sequence[Picture]], rank_pictures: Sequence[Picture]
+    lead: str, content: ReportContent, pictures: Mapping[str, Sequence[Picture]], rank_pictures: Sequence[Picture]
 ) -> str:
     """`pictures` has an entry for every problem."""
     links = (f'<a href="#p{number}">{escape(problem)}</a>' for number, problem in enumerate(pictures, 1))
-    parts = [f"<p>{escape(lead)}</p>", *map(note, findings.notes), f"<nav>{' '.join(links)}</nav>"]
+    parts = [f"<p>{escape(lead)}</p>", *map(note, content.notes), f"<nav>{' '.join(links)}</nav>"]
     if rank_pictures:
         parts += ["<h2>Across problems</h2>", _heading(RANKS.title, RANKS.explanation), *map(figure, rank_pictures)]
     for number, (problem, own) in enumerate(pictures.items(), 1):
-        parts += [f'<h2 id="p{number}">{escape(problem)}</h2>', *map(figure, own), *_tables(problem, findings)]
+        parts += [f'<h2 id="p{number}">{escape(problem)}</h2>', *map(figure, own), *_tables(problem, content)]
     return document("gomea-batch report", parts)
 
 
-def _tables(problem: str, findings: ReportContent) -> Iterator[str]:
-    for topic, by_problem in findings.tables.items():
+def _tables(problem: str, content: ReportContent) -> Iterator[str]:
+    for topic, by_problem in content.tables.items():
         if topic not in (TESTS, RANKS) and problem in by_problem:
             yield _heading(topic.title, topic.explanation) + markup.html(by_problem[problem])
-    if tests := [test for test in findings.shown_tests if test.problem == problem]:
+    if tests := content.tests_of_problem.get(problem, []):
         yield _heading(TESTS.title, f"{TESTS.explanation} {_MATRIX_KEY}")
     for size, own in by("size", tests).items():
-        matrices = (_matrix(measure, family, findings.labels) for measure, family in by("measure", own).items())
+        matrices = (_matrix(measure, family, content.labels) for measure, family in by("measure", own).items())
         name = escape(instance_name(problem, size))
         yield f'<details><summary>{name}</summary><div class="wide">{"".join(matrices)}</div></details>'
 

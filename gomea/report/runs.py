@@ -1,88 +1,62 @@
 """The runs of several files, each counted once and grouped by problem, size and algorithm."""
 
-import math
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gomea.core.errors import InputError
-from gomea.core.record import KEY_COLUMNS, RUN_COLUMNS, RUNS_FILE, ColumnType
-from gomea.report.sheets import Parser, amount, count, label, number, read_sheet, truth
+from gomea.core.record import PROBES_FILE, RUN_COLUMNS, RUNS_FILE, ColumnType, GroupKey
+from gomea.report.sheets import Rows, read_sheet
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 T = TypeVar("T")
 
-
-class GroupKey(NamedTuple):
-    problem: str
-    size: float | None
-    algorithm: str
-
-
-class RunKey(NamedTuple):
-    problem: str
-    size: float | None
-    algorithm: str
-    seed: int | str
+_REQUIRED = ("seed", "solved", "evaluations")
+_OPTIONAL = ("seconds", "nodes", "fitness", "optimum", "comparisons", "population", "generations")
+USED_COLUMNS = {
+    **{name: RUN_COLUMNS[name] for name in (*_REQUIRED, *_OPTIONAL, "stop_reason", "definition", "version")},
+    "test_r2": ColumnType.NUMBER,
+    "gates": ColumnType.COUNT,
+    "bisection": ColumnType.TEXT,  # which bisection found the population; empty if none did
+}
+_REDEFINED = "have different definitions (options, limits or problem files)"
 
 
-class RunRow(NamedTuple):
-    """The columns that a report uses, and where the row is. A number that the row does not give is NaN."""
-
-    solved: bool
-    evaluations: float
-    seconds: float
-    nodes: float
-    fitness: float
-    optimum: float
-    comparisons: float
-    population: float
-    generations: float
-    test_r2: float
-    gates: float
-    stop_reason: str
-    definition: str
-    version: str
-    bisection: str  # which bisection found the population; empty if none did
-    source: Path
-    line: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RunGroup:
     """The runs of one algorithm on one instance, in the order of their seeds."""
 
     problem: str
     size: float | None
     algorithm: str
-    runs: dict[int | str, RunRow]
+    runs: Rows  # with the `USED_COLUMNS`; a number that a row does not give is NaN
 
     @property
     def key(self) -> GroupKey:
         return GroupKey(self.problem, self.size, self.algorithm)
 
     @cached_property
-    def solved(self) -> NDArray[np.bool_]:
-        return np.array([run.solved for run in self.runs.values()])
+    def solved(self) -> Mask:
+        return np.array(self.runs["solved"])
 
     @cached_property
     def compares(self) -> bool:
         """Whether one evaluation of this algorithm may compare many replacements."""
-        return any(run.comparisons > 0 for run in self.runs.values())
+        return bool((self.values("comparisons") > 0).any())
 
     @cached_property
     def bisections(self) -> int:
         """How many bisections chose the population. If all failed, none did: the runs are at the largest allowed."""
-        bisected = [((run.source, run.bisection), run.solved) for run in self.runs.values() if run.bisection]
-        names, failed = {name for name, _ in bisected}, {name for name, solved in bisected if not solved}
+        bisected = self.runs[self.runs["bisection"] != ""]
+        names, failed = (set(_bisection_names(runs)) for runs in (bisected, bisected[~bisected["solved"]]))
         return len(names) if names != failed else 0
 
     @cached_property
@@ -91,56 +65,22 @@ class RunGroup:
         if not self.bisections:
             return np.arange(len(self.runs))
         numbers: dict[object, int] = {}
-        return np.array([numbers.setdefault((run.source, run.bisection), len(numbers)) for run in self.runs.values()])
+        return np.array([numbers.setdefault(name, len(numbers)) for name in _bisection_names(self.runs)])
 
     @property
     def replicates(self) -> int:
         return self.bisections or len(self.runs)
 
     def values(self, column: str) -> Floats:
-        return np.array([getattr(run, column) for run in self.runs.values()], dtype=np.float64)
+        return np.array(self.runs[column])
 
-    def run_keys(self) -> list[RunKey]:
-        return [RunKey(*self.key, seed) for seed in self.runs]
-
-
-def _size(cell: str) -> float | None:
-    size = amount(cell)
-    return None if math.isnan(size) else int(size) if size.is_integer() else size
+    def failed_with(self, stop_reason: str) -> Mask:
+        stopped: Mask = self.runs["stop_reason"] == stop_reason
+        return stopped & ~self.solved
 
 
-def _seed(cell: str) -> int | str:
-    digits = cell.removesuffix(".0")
-    return int(digits) if digits.isdecimal() else label(cell)
-
-
-def _gates(cell: str) -> float:
-    """A column of this name may also list the gates that a problem allows."""
-    with suppress(ValueError):
-        return count(cell)
-    return math.nan
-
-
-_PARSERS: dict[ColumnType, Parser] = {
-    ColumnType.LABEL: label,
-    ColumnType.SIZE: _size,
-    ColumnType.SEED: _seed,
-    ColumnType.TRUTH: truth,
-    ColumnType.COUNT: count,
-    ColumnType.SECONDS: amount,
-    ColumnType.NUMBER: number,
-    ColumnType.TEXT: str,
-}
-
-
-def keyed_parsers(columns: Mapping[str, ColumnType]) -> dict[str, Parser]:
-    """For a file with the columns that name a run, and then these. Keys recur, so each is parsed once."""
-    keys: dict[str, Parser] = {name: cache(_PARSERS[kind]) for name, kind in KEY_COLUMNS.items()}
-    return keys | {name: _PARSERS[kind] for name, kind in columns.items() if name not in keys}
-
-
-_REQUIRED = (*KEY_COLUMNS, "solved", "evaluations")
-_REDEFINED = "have different definitions (options, limits or problem files)"
+def _bisection_names(runs: Rows) -> Iterable[tuple[str, str]]:
+    return zip(runs["file"], runs["bisection"], strict=True)
 
 
 def runs_file(source: Path) -> Path:
@@ -153,57 +93,48 @@ def beside(runs_file: Path, name: str) -> Path | None:
     return path if runs_file.name == RUNS_FILE and path.is_file() else None
 
 
-def read_runs(sources: Sequence[Path]) -> dict[RunKey, RunRow]:
-    """The runs in result folders or CSV files. Of a run that occurs twice, the first row counts."""
-    known = keyed_parsers(RUN_COLUMNS)
-    known.update(test_r2=number, gates=_gates, bisection=str)
-    columns = {name: known[name] for name in (*KEY_COLUMNS, *RunRow._fields) if name in known}
-    runs: dict[RunKey, RunRow] = {}
+def read_groups(sources: Sequence[Path]) -> list[RunGroup]:
+    """From result folders or CSV files, by problem, then size, then algorithm. Names keep their order in the files."""
+    pieces: defaultdict[GroupKey, list[Rows]] = defaultdict(list)
     for path in map(runs_file, sources):
-        bisected = _bisected_groups(path)
-        for line, values in read_sheet(path, columns, _REQUIRED):
-            key, run = RunKey._make(values[: len(KEY_COLUMNS)]), RunRow._make([*values[len(KEY_COLUMNS) :], path, line])
-            if run.solved and math.isnan(run.evaluations):
-                raise InputError(f"{path}, line {line}: a solved run needs its evaluations")
-            if not run.bisection and key[:-1] in bisected:
-                run = run._replace(bisection="1")
-            runs[key] = _merge(key, runs[key], run) if key in runs else run
-    return runs
+        # The rows of version 1.0.0 do not say that a bisection found their population; only its probes do.
+        bisected = {key for key, _ in read_sheet(probes, {})} if (probes := beside(path, PROBES_FILE)) else ()
+        # A column named gates may also be the option that lists the gates allowed.
+        for key, rows in read_sheet(path, USED_COLUMNS, _REQUIRED, lenient=["gates"]):
+            if (uncounted := rows["solved"] & np.isnan(rows["evaluations"])).any():
+                raise InputError(f"{_place(rows[uncounted][0])}: a solved run needs its evaluations")
+            if key in bisected:
+                rows["bisection"][rows["bisection"] == ""] = "1"
+            pieces[key].append(rows)
+    problem, algorithm = (
+        {name: place for place, name in enumerate(by(column, pieces))} for column in ("problem", "algorithm")
+    )
+    keys = sorted(
+        pieces, key=lambda key: (problem[key.problem], key.size or 0, key.size is None, algorithm[key.algorithm])
+    )
+    return [RunGroup(*key, _one_per_seed(key, np.concatenate(pieces.pop(key)))) for key in keys]
 
 
-def _bisected_groups(runs_file: Path) -> set[GroupKey]:
-    """The rows of version 1.0.0 do not say that a bisection found their population; only its probes do."""
-    if not (path := beside(runs_file, "probes.csv")):
-        return set()
-    columns = {name: parse for name, parse in keyed_parsers({}).items() if name in GroupKey._fields}
-    return {GroupKey._make(values) for _, values in read_sheet(path, columns, GroupKey._fields)}
+def _one_per_seed(key: GroupKey, rows: Rows) -> Rows:
+    """Of a run that occurs twice the first row counts, unless it ended with an error and the second did not."""
+    chosen: dict[int | str, int] = {}
+    for index, seed in enumerate(rows["seed"]):
+        if (earlier := chosen.setdefault(seed, index)) != index:
+            first, second = rows[earlier], rows[index]
+            _check_same_run(key, first, second)
+            if first["stop_reason"] == "error" != second["stop_reason"]:
+                chosen[seed] = index
+    order = [chosen[seed] for seed in sorted(chosen, key=lambda seed: (isinstance(seed, str), seed))]
+    return rows if np.array_equal(order, np.arange(len(rows))) else rows[order]
 
 
-def _merge(key: RunKey, first: RunRow, second: RunRow) -> RunRow:
-    if first.definition and second.definition:
+def _check_same_run(key: GroupKey, first: np.void, second: np.void) -> None:
+    if first["definition"] and second["definition"]:
         # Rows of one definition may differ all the same: a time limit ends a run at another evaluation each time.
-        if first.definition != second.definition:
+        if first["definition"] != second["definition"]:
             raise _conflict(key, first, second, _REDEFINED)
-    elif first.solved != second.solved or abs(first.evaluations - second.evaluations) > 0:
-        raise _conflict(key, first, second, f"both have seed {key.seed}, but differ")
-    return second if first.stop_reason == "error" != second.stop_reason else first
-
-
-def group_runs(runs: dict[RunKey, RunRow]) -> list[RunGroup]:
-    """Groups by problem, then size, then algorithm; names keep the order in which they first occur."""
-    members: defaultdict[tuple[str, float | None, str], dict[int | str, RunRow]] = defaultdict(dict)
-    problems: dict[str, int] = {}
-    algorithms: dict[str, int] = {}
-    for (problem, size, algorithm, seed), run in runs.items():
-        problems.setdefault(problem, len(problems))
-        algorithms.setdefault(algorithm, len(algorithms))
-        members[problem, size, algorithm][seed] = run
-    groups = [RunGroup(*name, _by_seed(own)) for name, own in members.items()]
-    return sorted(groups, key=lambda s: (problems[s.problem], s.size or 0, s.size is None, algorithms[s.algorithm]))
-
-
-def _by_seed(runs: dict[int | str, RunRow]) -> dict[int | str, RunRow]:
-    return {seed: runs[seed] for seed in sorted(runs, key=lambda seed: (isinstance(seed, str), seed))}
+    elif first["solved"] != second["solved"] or abs(first["evaluations"] - second["evaluations"]) > 0:
+        raise _conflict(key, first, second, f"both have seed {first['seed']}, but differ")
 
 
 def check_definitions(groups: Sequence[RunGroup], same_settings: Container[GroupKey] = ()) -> None:
@@ -213,18 +144,24 @@ def check_definitions(groups: Sequence[RunGroup], same_settings: Container[Group
     group is known to have the `same_settings` in all folders.
     """
     for group in groups:
-        first_by_population: dict[float | None, RunRow] = {}
-        for run in (run for run in group.runs.values() if run.definition):
-            found = run.population if run.bisection and group.key in same_settings else None
+        if len(set(group.runs["definition"]) - {""}) < 2:
+            continue
+        first_by_population: dict[float | None, np.void] = {}
+        for run in group.runs[group.runs["definition"] != ""]:
+            found = run["population"] if run["bisection"] and group.key in same_settings else None
             first = first_by_population.setdefault(found, run)
-            if run.definition != first.definition and run.source != first.source:
-                raise _conflict(group, first, run, _REDEFINED)
+            if run["definition"] != first["definition"] and run["file"] != first["file"]:
+                raise _conflict(group.key, first, run, _REDEFINED)
 
 
-def _conflict(name: RunKey | RunGroup, first: RunRow, second: RunRow, how: str) -> InputError:
+def _place(row: np.void) -> str:
+    return f"{row['file']}, line {row['line']}"
+
+
+def _conflict(key: GroupKey, first: np.void, second: np.void, how: str) -> InputError:
     return InputError(
-        f"{first.source}, line {first.line} and {second.source}, line {second.line}: these runs of {name.algorithm} on "
-        f"{instance_name(name.problem, name.size)} {how}; give them different labels, or report them apart"
+        f"{_place(first)} and {_place(second)}: these runs of {key} {how}; "
+        "give them different labels, or report them apart"
     )
 
 
@@ -238,7 +175,3 @@ def by(attribute: str, items: Iterable[T]) -> dict[Any, list[T]]:
 
 def by_instance(groups: Iterable[RunGroup]) -> list[list[RunGroup]]:
     return [rivals for own in by("problem", groups).values() for rivals in by("size", own).values()]
-
-
-def instance_name(problem: str, size: float | None) -> str:
-    return problem if size is None else f"{problem}, size {size}"

@@ -1,127 +1,152 @@
-"""Reads a CSV file of results, also as a spreadsheet saves it."""
+"""Reads a CSV file of results into arrays, also as a spreadsheet or another tool saves it."""
 
-import csv
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from gomea.core.errors import InputError
-from gomea.report.cells import from_text
-from gomea.tabular.opening import open_text
+import numpy as np
+from numpy.typing import NDArray
 
-Parser = Callable[[str], Any]  # raises `ValueError` with what it expected
+from gomea.core.errors import InputError
+from gomea.core.record import KEY_COLUMNS, ColumnType, GroupKey
+from gomea.report.cells import from_text
+from gomea.tabular.cells import AMBIGUOUS, COMMA, MISSING_WORDS, WITH_UNIT, Cells
+from gomea.tabular.delimited import DelimitedFile, NoRows
+from gomea.tabular.header import NoHeader
+from gomea.tabular.opening import malformed, open_text
+
+Rows = NDArray[np.void]  # a structured array, in which `rows["seconds"]` is a column
 
 LARGEST = 1e100  # of a cost or size, so that sums and squares stay finite
-_TITLE_LINES = 50  # the header is among this many first lines
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_NO_LIMIT = 2**62  # a file may be as long as the batch that wrote it
 _TRUE = ("true", "1", "1.0", "yes", "y", "t", "wahr", "vrai", "verdadero", "waar")
 _FALSE = ("false", "0", "0.0", "no", "n", "f", "falsch", "faux", "falso", "onwaar")
 _TRUTH = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \xa0\u202f])\d{3}(\1\d{3})*")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_WORDS = dict.fromkeys((*MISSING_WORDS, "-"), math.nan) | {
+    f"{sign}{word}": float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
+}
 
 
-def label(cell: str) -> str:
-    if not cell:
-        raise ValueError("a name")
-    return from_text(cell).replace("\N{NO-BREAK SPACE}", " ")  # pasted text would else be another label
+def _label(cell: str) -> str | None:
+    return from_text(cell).replace("\N{NO-BREAK SPACE}", " ") or None  # pasted text would else be another label
 
 
-def truth(cell: str) -> bool:
-    if (value := _TRUTH.get(cell.lower())) is None:
-        raise ValueError("true or false")
-    return value
+def _seed(cell: str) -> int | str | None:
+    digits = cell.removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 100 else _label(cell)
 
 
-def number(cell: str) -> float:
-    """NaN stands for an empty cell."""
+# How a cell of each type is read, where that is not as a number. None stands for a wrong cell.
+_TEXT_READERS: dict[ColumnType, Callable[[str], object]] = {
+    ColumnType.LABEL: _label,
+    ColumnType.SEED: _seed,
+    ColumnType.TRUTH: lambda cell: _TRUTH.get(cell.lower()),
+    ColumnType.TEXT: str,
+}
+
+
+def row_type(columns: Mapping[str, ColumnType]) -> np.dtype[np.void]:
+    """Has a field for each column, and then `file` and `line`, which say where the row is."""
+    fields: list[tuple[str, type]] = [
+        (name, bool if kind is ColumnType.TRUTH else object if kind in _TEXT_READERS else float)
+        for name, kind in columns.items()
+    ]
+    return np.dtype([*fields, ("file", object), ("line", np.int64)], align=True)
+
+
+def read_sheet(
+    path: Path, columns: Mapping[str, ColumnType], required: Sequence[str] = (), lenient: Container[str] = ()
+) -> Iterator[tuple[GroupKey, Rows]]:
+    """The rows with their `columns`, in pieces that each belong to one group.
+
+    An absent column reads as empty cells, and so does a cell in a `lenient` column that is no fitting number.
+    """
+    required = [*GroupKey._fields, *required]
+    columns_read = {name: KEY_COLUMNS[name] for name in GroupKey._fields} | dict(columns)
+    with open_text(path) as stream, suppress(NoRows):
+        file = _with_header(stream, required)
+        names = _names(file.header.names)
+        if repeated := [name for name in columns_read if names.count(name) > 1]:
+            raise malformed(file.header.line, f"there are two columns named {repeated[0]}")
+        fewest = 1 + max(map(names.index, required))
+        for cells in file.rows(_NO_LIMIT, most_rows=_NO_LIMIT, fewest_cells=fewest, comments=False):
+            values = {}
+            for name in filter(names.__contains__, columns_read):
+                column = replace(cells, bounds=cells.bounds[:, [names.index(name)]])
+                values[name], faults = _read_column(column, columns_read[name], file.header.separator)
+                for expected, wrong in faults.items():
+                    if wrong.any() and name not in lenient:
+                        row = int(wrong.argmax())
+                        cause = f"{name} is {column.text(row, 0)[:40]!r}; expected {expected}"
+                        raise malformed(cells.lines[row], cause)
+            rows = np.zeros(len(cells), row_type(columns))
+            for name, kind in columns.items():
+                rows[name] = values.get(name, "" if kind is ColumnType.TEXT else math.nan)
+            rows["file"], rows["line"] = np.array(str(path), object), cells.lines
+            yield from _by_group(rows, *(values[name] for name in GroupKey._fields))
+
+
+def _with_header(stream: TextIO, required: Sequence[str]) -> DelimitedFile:
+    lacking = [list(required)]  # of each row that could have been the header
+
+    def is_header(cells: Sequence[str]) -> bool:
+        names = _names(cells)
+        lacking.append([name for name in required if name not in names])
+        return not lacking[-1]
+
     try:
-        return float(cell)
-    except ValueError:
-        if cell.lower() in _MISSING:
-            return math.nan
-        if _DECIMAL_COMMA.fullmatch(cell) and not _GROUPED.fullmatch(cell):
-            return float(cell.replace(",", "."))
-        raise ValueError("a number such as 1234.5, without thousands separators") from None
+        return DelimitedFile(stream, is_header=is_header, most_characters=_NO_LIMIT)
+    except NoHeader:
+        fewest = min(lacking, key=len)
+        raise InputError(f"no column named {', '.join(fewest)}; the header needs {', '.join(required)}") from None
 
 
-def amount(cell: str) -> float:
-    if (value := number(cell)) < 0 or value > LARGEST:
-        raise ValueError(f"a number from 0 to {LARGEST:g}")
-    return value
+def _names(cells: Iterable[str]) -> list[str]:
+    return ["_".join(cell.lower().split()) for cell in cells]
 
 
-def count(cell: str) -> float:
-    """A count is whole, so 1,024 and 1.024 can only be grouped digits."""
-    if not cell.isdigit() and (grouped := _GROUPED.fullmatch(cell)):
-        if cell.endswith(".000") and cell.count(".") == 1:
-            raise ValueError("a whole number without a point, which may mark decimals or thousands")
-        cell = cell.replace(grouped[1], "")
-    return amount(cell)
+def _read_column(column: Cells, kind: ColumnType, separator: str) -> tuple[NDArray[Any], dict[str, NDArray[np.bool_]]]:
+    """The values, and for each thing that is expected of a cell the rows that fall short of it."""
+    if kind in _TEXT_READERS:
+        texts, text_of_row = column.distinct(0)
+        read = np.array([*map(_TEXT_READERS[kind], texts)], object)
+        expected = "true or false" if kind is ColumnType.TRUTH else "a name"
+        return read[text_of_row], {expected: np.array([value is None for value in read])[text_of_row]}
+
+    numerals = column.numerals()
+    values, marks = numerals.values[:, 0], numerals.marks[:, 0]
+    unreadable, ambiguous, has_comma = ((marks & bit) != 0 for bit in (WITH_UNIT, AMBIGUOUS, COMMA))
+    faults = {"a number such as 1234.5, without thousands separators": unreadable}
+    if (words := np.isnan(values)).any():
+        texts, text_of_row = column.distinct(0, words)
+        values[words] = np.array([_WORDS.get(text.lower(), math.nan) for text in texts])[text_of_row]
+        unreadable[words] = np.array([text.lower() not in _WORDS for text in texts])[text_of_row]
+    if kind is ColumnType.COUNT:  # A count is whole, so 1,024 and 1.024 can only be grouped digits.
+        either_way = ambiguous & ~has_comma & (values == np.floor(values))  # 2.000
+        faults["a whole number without a point, which may mark decimals or thousands"] = either_way
+        values[ambiguous] = np.round(1000 * values[ambiguous])
+    elif separator != ";":  # Spreadsheets separate by semicolons where the comma marks decimals.
+        unreadable |= ambiguous & has_comma
+    if kind is not ColumnType.NUMBER:
+        faults[f"a number from 0 to {LARGEST:g}"] = (values < 0) | (values > LARGEST)
+    return np.where(np.any([*faults.values()], axis=0), math.nan, values), faults
 
 
-def read_sheet(path: Path, columns: Mapping[str, Parser], required: Sequence[str]) -> Iterator[tuple[int, list[Any]]]:
-    """Each row's line number and its values in the order of `columns`. An absent column reads as empty cells."""
-    csv.field_size_limit(2**31 - 1)  # another tool may keep its solutions in a column
-    with open_text(path) as file:
-        try:
-            yield from _rows(file, columns, required)
-        except csv.Error as error:
-            raise InputError(f"malformed CSV: {error}") from None
-
-
-def _rows(file: TextIO, columns: Mapping[str, Parser], required: Sequence[str]) -> Iterator[tuple[int, list[Any]]]:
-    header_line, separator, names = _header(file, required)
-    if repeated := [name for name in columns if names.count(name) > 1]:
-        raise InputError(f"line {header_line}: there are two columns named {repeated[0]}")
-    present = [(slot, names.index(name), parse) for slot, (name, parse) in enumerate(columns.items()) if name in names]
-    if separator == ";":
-        present = [(slot, position, _with_decimal_comma(parse)) for slot, position, parse in present]
-    blank = [None if name in names else parse("") for name, parse in columns.items()]
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-    for cells in reader:
-        line = header_line + reader.line_num
-        if not "".join(cells).strip():
-            continue
-        if len(cells) != len(names):
-            if len(cells) <= max(map(names.index, required)) or any(cells[len(names) :]):
-                raise InputError(f"line {line}: {len(cells)} cells, but the header has {len(names)}")
-            cells += [""] * (len(names) - len(cells))
-        values = blank.copy()
-        try:
-            for slot, position, parse in present:
-                values[slot] = parse(cells[position].strip())
-        except ValueError as expected:
-            if _names(cells) == names:  # files joined end to end repeat their header
-                continue
-            raise InputError(
-                f"line {line}: {names[position]} is {cells[position][:40]!r}; expected {expected}"
-            ) from None
-        yield line, values
-
-
-def _with_decimal_comma(parse: Parser) -> Parser:
-    """Spreadsheets separate by semicolons where the comma marks decimals, so there 1,125 is not ambiguous."""
-    if parse not in (number, amount):
-        return parse
-    return lambda cell: parse(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
-
-
-def _header(file: TextIO, required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The line, separator and names of the first row that has every required column."""
-    fewest = list(required)
-    for line, text in enumerate(islice(file, _TITLE_LINES), 1):
-        for separator in ",;\t|":
-            names = _names(next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
-            missing = [name for name in required if name not in names]
-            if not missing:
-                return line, separator, names
-            fewest = min(fewest, missing, key=len)
-    raise InputError(f"no column named {', '.join(fewest)}; the header needs {', '.join(required)}")
-
-
-def _names(cells: Sequence[str]) -> list[str]:
-    return [cell.strip("\ufeff \t\xa0").lower().replace(" ", "_") for cell in cells]
+def _by_group(
+    rows: Rows, problems: NDArray[Any], sizes: NDArray[Any], algorithms: NDArray[Any]
+) -> Iterator[tuple[GroupKey, Rows]]:
+    """Groups come in the order of their first rows."""
+    sizes = np.nan_to_num(sizes, nan=-1)  # NaN would differ from itself
+    changes = (problems[1:] != problems[:-1]) | (sizes[1:] != sizes[:-1]) | (algorithms[1:] != algorithms[:-1])
+    starts = np.flatnonzero(np.append(True, changes))
+    numbers: dict[tuple[str, float, str], int] = {}
+    keys = zip(problems[starts], sizes[starts].tolist(), algorithms[starts], strict=True)
+    group_of_row = np.repeat([numbers.setdefault(key, len(numbers)) for key in keys], np.diff(starts, append=len(rows)))
+    if len(numbers) < len(starts):  # the groups take turns
+        rows = rows[np.argsort(group_of_row, kind="stable")]
+    pieces = np.split(rows, np.cumsum(np.bincount(group_of_row))[:-1])
+    for (problem, size, algorithm), piece in zip(numbers, pieces, strict=True):
+        yield GroupKey(problem, None if size < 0 else int(size) if size.is_integer() else size, algorithm), piece

@@ -1,18 +1,12 @@
 """summary.csv: one row per problem, size and algorithm."""
 
-import csv
-import io
 import math
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from gomea.core.files import write_atomically
-from gomea.core.record import SUMMARY_FILE
-from gomea.report.cells import as_text
-from gomea.report.runs import Floats, RunGroup, group_runs, read_runs
+from gomea.report.runs import Floats, RunGroup
 from gomea.report.statistics.estimates import (
     expected_running_time,
     median_cost,
@@ -22,6 +16,8 @@ from gomea.report.statistics.estimates import (
     success_interval,
 )
 from gomea.report.statistics.quality import final_values
+
+_START = b"problem,size,algorithm,runs,successes,errors,"  # in every version
 
 
 class Summary(NamedTuple):
@@ -61,7 +57,7 @@ def summarise(group: RunGroup) -> Summary:
         *group.key,
         runs,
         successes,
-        sum(run.stop_reason == "error" for run in group.runs.values()),
+        int(group.failed_with("error").sum()),
         successes / runs,
         *success_interval(group),
         expected_running_time(group, "evaluations"),
@@ -86,23 +82,7 @@ def _median(values: Floats | None) -> float:
     return math.nan if values is None else quantile(values, 0.5)
 
 
-def write_summary(folder: Path) -> list[Summary]:
-    """Writes the folder's summary.csv from its runs.csv, and returns the rows."""
-    rows = [summarise(group) for group in group_runs(read_runs([folder]))]
-    with write_atomically(folder / SUMMARY_FILE) as file:
-        file.write(csv_text(Summary._fields, rows))
-    return rows
-
-
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *(map(_cell, row) for row in rows)])
-    return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.15g}"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return as_text(value) if isinstance(value, str) else value
+def is_summary_file(path: Path) -> bool:
+    """Both a batch and `report` write summary.csv, so either may replace what the other wrote."""
+    with path.open("rb") as file:
+        return file.read(len(_START)) == _START

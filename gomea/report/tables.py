@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gomea.report.markup import UNKNOWN, TextTable, known_columns
-from gomea.report.rounding import digits_to_tell_apart, rounded, size_text, with_interval
-from gomea.report.runs import by
+from gomea.report.quality_lines import QualityLine
+from gomea.report.rounding import rounded, size_text, with_interval
 from gomea.report.statistics.estimates import MEASURES
 from gomea.report.statistics.mean_ranks import MeanRank
-from gomea.report.statistics.quality import Quality
 from gomea.report.statistics.rank_tests import RankTest
 from gomea.report.statistics.scaling import Scaling
 from gomea.report.summary import Summary
@@ -27,35 +26,39 @@ class TableTopic(NamedTuple):
 SUMMARY = TableTopic(
     "summary",
     "Success and cost",
-    "ERT, the expected running time, is the cost of all runs over the number of successes, with its 95% interval. "
-    "Medians of cost rank failed runs last; nodes are those of solved runs. Seconds are CPU time.",
+    "ERT, the expected running time, is what one solution costs if you start again after each failure: the cost of all "
+    "runs, divided by the number that succeeded. Brackets hold its 95% confidence interval. In a median of cost, a "
+    "failed run counts as infinitely costly. Nodes are the size of a solution, and seconds are CPU time.",
 )
 QUALITY = TableTopic(
     "quality",
     "Final quality",
-    "The best program of each run when the run ended. Higher is better, except for gates. The last column tests each "
-    "algorithm against the one whose runs rank best, with the correction of the pairwise tests.",
+    "How good each run's best program was when the run ended. Higher is better, except for gates. The last column is "
+    "the corrected p of a pairwise test against the best algorithm: below 0.05, the difference is unlikely to be luck.",
 )
 SCALING = TableTopic(
     "scaling",
     "Scaling",
-    "Least-squares fits of log ERT to size n, over the sizes at which at least half the runs succeed, with 95% "
-    "intervals. The polynomial has exponent k and the exponential has base b. A fit is better if it is closer in over "
-    "95% of draws from the intervals of ERT.",
+    "How the expected running time grows with the size n. Two curves are fitted to it: the polynomial c·n^k and the "
+    "exponential c·b^n. Only sizes at which at least half the runs succeed are used. Brackets hold 95% confidence "
+    "intervals, and R² is 1 for a perfect fit. A curve is called the better fit only if chance in the runs is unlikely "
+    "to explain its lead.",
 )
 TESTS = TableTopic(
     "tests",
     "Pairwise tests",
-    "Two-sided rank tests with Holm's correction over the pairs of one size and measure. Failed runs rank last in "
-    "cost, and so do successes beyond the horizon, the least cost at which a limit cut a run off. Nodes are those of "
-    "solved runs. A12 is the chance that a run of A is better than a run of B. An algorithm is better if the "
-    "corrected p is below 0.05.",
+    "Whether two algorithms differ by more than luck. A12 is the chance that a run of A is better than a run of B. "
+    "p is from a two-sided Mann-Whitney test, and the corrected p allows for testing many pairs (Holm's method). An "
+    "algorithm is called better if the corrected p is below 0.05. Failed runs count as the most costly. If a limit cut "
+    "runs off, costs are compared only up to the horizon, the lowest cost at which that happened. Nodes are compared "
+    "among solved runs.",
 )
 RANKS = TableTopic(
     "ranks",
     "Mean ranks",
-    "On each instance that all of them ran, the algorithms are ranked by median quality or by ERT; 1 is best. Two "
-    "differ if Friedman's p is below 0.05 and their mean ranks are further apart than Nemenyi's critical difference.",
+    "On each instance (a problem at one size) the algorithms are ranked, with 1 for the best, by their median quality "
+    "or their expected running time. Only instances that all of them ran count. Two algorithms differ by more than "
+    "luck if Friedman's p is below 0.05 and their mean ranks are further apart than Nemenyi's critical difference.",
 )
 
 
@@ -85,38 +88,13 @@ def summary_parts(table: TextTable) -> Iterator[tuple[str, TextTable]]:
             yield measure, TextTable(table.caption, header, rows, [table.left_aligned[at] for at in kept])
 
 
-def quality_table(problem: str, rows: Sequence[Quality], labels: Labels, tests: Sequence[RankTest]) -> TextTable:
+def quality_table(problem: str, lines: Sequence[QualityLine], labels: Labels) -> TextTable:
     header = ("Size", "Measure", "Algorithm", "Median", "Quartiles", "Range", "p against best")
     cells = (
-        (size_text(rivals[0].size), row.measure, labels[row.algorithm], *figures)
-        for rivals in quality_contests(rows)
-        for row, figures in zip(rivals, quality_figures(rivals, tests), strict=True)
+        (size_text(line.size), line.measure, labels[line.algorithm], line.median, line.quartiles, line.range, line.p)
+        for line in lines
     )
     return known_columns(problem, header, cells, left={"Measure", "Algorithm"})
-
-
-def quality_contests(rows: Sequence[Quality]) -> Iterator[list[Quality]]:
-    """The rows of each instance and measure."""
-    for of_problem in by("problem", rows).values():
-        for of_size in by("size", of_problem).values():
-            yield from by("measure", of_size).values()
-
-
-def quality_figures(rivals: Sequence[Quality], tests: Sequence[RankTest]) -> Iterator[tuple[str, str, str, str]]:
-    """Each rival's median, quartiles, range, and corrected p against the best."""
-    contest = rivals[0].problem, rivals[0].size, rivals[0].measure
-    wins, p_values = dict.fromkeys((row.algorithm for row in rivals), 0.0), {}
-    for test in (test for test in tests if (test.problem, test.size, test.measure) == contest):
-        wins[test.algorithm_a] += test.a12
-        wins[test.algorithm_b] += 1 - test.a12
-        p_values[frozenset((test.algorithm_a, test.algorithm_b))] = rounded(test.p_holm)
-    best = max(rivals, key=lambda row: wins[row.algorithm])  # by rank, since medians often tie
-    near_one = ([1, value] for row in rivals for value in row.five_numbers)  # an R² of 0.9999 is not 1
-    digits = max(map(digits_to_tell_apart, [[row.median for row in rivals], *near_one]))
-    for row in rivals:
-        least, lower, median, upper, most = (rounded(value, digits) for value in row.five_numbers)
-        p = "best" if row is best and p_values else p_values.get(frozenset((row.algorithm, best.algorithm)), UNKNOWN)
-        yield median, f"{lower} to {upper}", f"{least} to {most}", p
 
 
 def scaling_table(problem: str, rows: Sequence[Scaling], labels: Labels) -> TextTable:

@@ -42,7 +42,7 @@ def _serve(link: Link) -> None:
 
 
 def _die_with(parent: int) -> None:
-    """Elsewhere than on Linux, a worker takes the closed socket as a request to finish, and ends at its next message."""
+    """Outside Linux, a worker takes the closed socket as a request to finish, and ends at its next message."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:

@@ -68,7 +68,7 @@ def test_the_summary_says_when_runs_stayed_in_their_first_population(batch, tmp_
     config = 'seeds = 2\nlimits.evaluations = 500\nproblem = { name = "order", size = 40 }\nalgorithm.name = "sgp"\n'
     for population, warned in ((1000, True), (20, False)):
         (tmp_path / "c.toml").write_text(f"{config}algorithm.population = {population}")
-        assert ("first population" in batch(tmp_path / "c.toml").out) == warned
+        assert ("finished one generation" in batch(tmp_path / "c.toml").out) == warned
 
 
 @pytest.mark.parametrize(("name", "generations"), [("gp-gomea", 3), ("sgp", 450), ("ecgp", 2)])

@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from gomea.report.runs import group_runs, read_runs
+from gomea.report.runs import read_groups
 
 DEFAULTS = {"problem": "parity", "size": 4, "algorithm": "a", "seed": 1, "solved": "true", "evaluations": 10}
 
@@ -31,7 +31,7 @@ def write_runs(tmp_path):
 
 @pytest.fixture
 def groups_of(write_runs):
-    return lambda rows: group_runs(read_runs([write_runs(rows)]))
+    return lambda rows: read_groups([write_runs(rows)])
 
 
 @pytest.fixture

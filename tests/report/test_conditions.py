@@ -13,13 +13,13 @@ from gomea.report.figures.sheet import page_sheet
 from gomea.report.logs import read_logs
 from gomea.report.manifests import read_manifests
 from gomea.report.notes import marked_labels, missing_runs, notes
-from gomea.report.runs import check_definitions, group_runs, read_runs
-from gomea.report.selection import select
+from gomea.report.runs import check_definitions, read_groups
+from gomea.report.study import Study
 from gomea.report.summary import summarise
 
 
 def missing(folders):
-    return list(missing_runs(group_runs(read_runs(folders)), read_manifests(folders)))
+    return list(missing_runs(read_groups(folders), read_manifests(folders)))
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_shards_of_repeated_bisections_merge_and_say_what_is_missing(tmp_path):
         run_batch(config, folder, shard=f"{folder.name}/3", workers=1, report=False)
     assert missing(folders[:2]) == ["This is only part of a batch: shard 3 of 3 is missing."]
     assert not missing(folders)
-    (group,) = groups = group_runs(read_runs(folders))
+    (group,) = groups = read_groups(folders)
     manifests = read_manifests(folders)
     check_definitions(groups, manifests.settings.keys() - manifests.disputed)
     other = config | {"seeds": [100, 101], "limits": {"evaluations": 10**4}}
@@ -60,13 +60,13 @@ def test_the_page_has_a_batchs_settings_units_and_logs(tmp_path):
     algorithms = [{"name": "gp-gomea"}, {"name": "sgp", "population": "paper"}]
     config |= {"problem": {"name": "even-parity", "size": [4, 5]}, "algorithm": algorithms}
     run_batch(config, tmp_path, workers=1, report=False)
-    runs, manifests = read_runs([tmp_path]), read_manifests([tmp_path])
-    groups = group_runs(runs)
+    groups, manifests = read_groups([tmp_path]), read_manifests([tmp_path])
     settings = " ".join(row[-1] for row in settings_table("p", groups, marked_labels(groups), manifests).rows)
     for text in "evaluations = 3000", "population = 2048 (size 4), 4096 (size 5)", "tournament = 4", 'linkage = "tree"':
         assert text in settings
     charts = {
-        chart.kind: chart for chart in problem_charts(groups, read_logs(runs), manifests, algorithm_styles(groups))
+        chart.kind: chart
+        for chart in problem_charts(groups, read_logs(groups), manifests.units(groups), algorithm_styles(groups))
     }
     assert list(charts) == ["quality", "convergence", "generations", "linkage-gp-gomea"]
     assert page_sheet(charts["generations"]).axes[0].get_ylabel() == "Mean fitness (correct cases)"
@@ -84,9 +84,8 @@ def test_a_damaged_manifest_gets_a_message(write_runs, text):
 def test_runs_that_never_left_their_first_population_are_named(groups_of):
     lucky = [{"generations": 0}, {"generations": 4}, {"generations": 5}]
     groups = groups_of([*lucky, {"algorithm": "sgp", "generations": 0, "solved": False}])
-    assert list(notes(groups)) == [
-        "Runs that never left their first population say little of their algorithm: sgp on parity, size 4 (1 of 1 run)."
-    ]
+    (note,) = notes(groups)
+    assert "their algorithm: sgp on parity, size 4 (1 of 1 run)." in note
     assert [summarise(group).first_population_only for group in groups] == [1, 1]
 
 
@@ -98,14 +97,15 @@ def test_each_curve_says_why_it_ends(groups_of):
     ]
 
 
-def test_picks_set_the_order_and_a_wrong_one_gets_a_hint(groups_of):
+def test_picks_set_the_order_and_a_wrong_one_gets_a_hint(write_runs):
     names = ["gp [a]", "gp b", "sgp"]
-    groups = groups_of([{"problem": p, "size": n, "algorithm": a} for p in "xy" for n in (3, 4) for a in names])
-    picked = select(groups, ["y"], [4], ["sgp", "GP*"])
+    rows = [{"problem": p, "size": n, "algorithm": a} for p in "xy" for n in (3, 4) for a in names]
+    study = Study.read([write_runs(rows)])
+    picked = study.picked(["y"], [4], ["sgp", "GP*"]).groups
     assert [group.key for group in picked] == [("y", 4, "sgp"), ("y", 4, "gp [a]"), ("y", 4, "gp b")]
-    assert {group.algorithm for group in select(groups, [], [], ["gp [a]"])} == {"gp [a]"}
-    assert select(groups, [], [], []) == groups
+    assert {group.algorithm for group in study.picked([], [], ["gp [a]"]).groups} == {"gp [a]"}
+    assert study.picked([], [], []).groups == study.groups
     with pytest.raises(InputError, match="sgp"):
-        select(groups, [], [], ["spg"])
+        study.picked([], [], ["spg"])
     with pytest.raises(InputError, match="size"):
-        select(groups, [], [9], [])
+        study.picked([], [9], [])

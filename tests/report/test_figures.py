@@ -10,13 +10,13 @@ from gomea.report.figures.lines import algorithm_styles
 from gomea.report.figures.linkage import strengths
 from gomea.report.figures.sheet import column_sheet, page_sheet
 from gomea.report.figures.style import render
-from gomea.report.logs import LearnedLinkage, Logs, read_logs
-from gomea.report.manifests import Manifests
-from gomea.report.runs import group_runs, read_runs
+from gomea.report.logs import GroupLog, LearnedLinkage, Logs, read_logs
+from gomea.report.manifests import Units
+from gomea.report.runs import read_groups
 
 
 def charts(groups, logs=None):
-    made = problem_charts(groups, logs or Logs({}, {}, {}), Manifests(), algorithm_styles(groups))
+    made = problem_charts(groups, logs or Logs({}, {}, {}), Units(), algorithm_styles(groups))
     return {chart.kind: chart for chart in made}
 
 
@@ -43,14 +43,24 @@ def test_a_runtime_distribution_stops_at_the_success_rate(groups_of):
 
 
 def test_a_run_that_ended_keeps_its_fitness():
-    traces = [np.array([[1, 0, 0], [end, 0, best]]) for end, best in [(10, 8), (10, 7), (1000, 1)]]
-    budgets, (_, median, _) = quartiles(traces, "evaluations")
+    points = [point for end, best in [(10, 8), (10, 7), (1000, 1)] for point in ([1, 0, 0], [end, 0, best])]
+    budgets, (_, median, _) = quartiles(GroupLog(np.array(points), np.array([0, 2, 4, 6])), "evaluations")
     assert median.tolist() == np.where(budgets < 10, 0, 7).tolist()
 
 
+def test_quartiles_agree_with_numpy_on_traces_in_any_order(write_runs):
+    rng = np.random.default_rng(1)
+    steps = {seed: np.append(1, 2 + rng.choice(999, rng.integers(9), replace=False)) for seed in range(1, 11)}
+    traces = [["parity", 4, "a", seed, spent, "", seed * spent] for seed, own in steps.items() for spent in own]
+    groups = read_groups([write_runs([{}] * 10, traces=[traces[at] for at in rng.permutation(len(traces))])])
+    budgets, found = quartiles(read_logs(groups).traces[groups[0].key], "evaluations")
+    best = [[seed * own[own <= budget].max() for budget in budgets] for seed, own in steps.items()]
+    assert found == pytest.approx(np.quantile(best, [0.25, 0.5, 0.75], axis=0))
+
+
 def test_each_algorithm_keeps_its_look_and_the_legend_its_caveat(traced_folder):
-    runs = read_runs([traced_folder])
-    drawn = figures(group_runs(runs), read_logs(runs))
+    groups = read_groups([traced_folder])
+    drawn = figures(groups, read_logs(groups))
     assert list(drawn) == ["scaling", "runtimes", "quality", "convergence"]
     for figure in drawn.values():
         looks = {(line.get_color(), line.get_marker()) for axes in figure.axes for line in axes.lines}
@@ -82,8 +92,8 @@ def test_a_dreadful_start_or_outlier_flattens_no_plot(write_runs):
     points = [(1, -1e12), (5, -1e6), (20, -3), (1000, -2)]
     traces = [["parity", 4, "a", seed, spent, "", fitness] for seed in range(1, 4) for spent, fitness in points]
     traces += [["parity", 4, "a", seed, 10_000, "", -1.2] for seed in range(1, 4)]
-    runs = read_runs([write_runs([{"solved": False, "fitness": f, "optimum": 0} for f in finals], traces=traces)])
-    drawn = figures(group_runs(runs), read_logs(runs))
+    groups = read_groups([write_runs([{"solved": False, "fitness": f, "optimum": 0} for f in finals], traces=traces)])
+    drawn = figures(groups, read_logs(groups))
     for kind in "convergence", "quality":
         (axes,) = drawn[kind].axes
         assert -10 < axes.get_ylim()[0] < -1.6 < -1.2 < axes.get_ylim()[1] < 1

@@ -10,7 +10,12 @@ from gomea.report.figures.critical_difference import cliques
 from gomea.report.statistics.mean_ranks import MeanRank, mean_ranks
 from gomea.report.statistics.quality import qualities
 from gomea.report.statistics.rank_tests import rank_tests
-from gomea.report.terminal import summary_text
+from gomea.report.study import Study
+from gomea.report.terminal import results_text
+
+
+def summary_text(folder):
+    return results_text(Study.read([folder]))
 
 
 def unsolved(measure, values, **common):

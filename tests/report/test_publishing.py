@@ -9,8 +9,10 @@ from gomea.report import command, iohanalyzer, publish
 from gomea.report.folder import check_names, file_names, write_files
 from gomea.report.logs import read_logs
 from gomea.report.notes import notes
-from gomea.report.runs import group_runs, read_runs
-from gomea.report.summary import summarise, write_summary
+from gomea.report.publishing import write_report
+from gomea.report.runs import read_groups
+from gomea.report.study import Study
+from gomea.report.summary import summarise
 
 
 def contents(folder):
@@ -18,7 +20,6 @@ def contents(folder):
 
 
 def test_a_report_is_whole_and_reproducible_and_keeps_its_inputs(traced_folder):
-    write_summary(traced_folder)
     before = contents(traced_folder)
     page = publish([traced_folder], traced_folder).read_text(encoding="utf-8")
     files = contents(traced_folder)
@@ -31,6 +32,13 @@ def test_a_report_is_whole_and_reproducible_and_keeps_its_inputs(traced_folder):
         assert "CPU time is the fair measure" in text
     publish([traced_folder], traced_folder)
     assert contents(traced_folder) == files
+
+
+def test_figures_drawn_by_workers_are_those_of_one_process(write_runs, tmp_path):
+    study = Study.read([write_runs([{"problem": name, "solved": False, "fitness": 1} for name in "abcd"])])
+    for workers in 1, 2:
+        write_report(study, tmp_path / str(workers), workers=workers)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2") and "figures/d-quality.pdf" in contents(tmp_path / "2")
 
 
 def test_another_tools_file_gets_a_folder_of_its_own(tmp_path, capsys):
@@ -57,7 +65,7 @@ def test_notes_tell_of_errors_missing_counts_and_versions(groups_of):
     assert not list(notes(groups_of([{"version": "1.0"}, {"solved": False}])))
     crash = {"solved": False, "evaluations": "", "stop_reason": "error", "version": "1.1"}
     errors, counts, versions = notes(groups_of([{"version": "1.0"}, crash]))
-    assert "error" in errors and "lower bounds" in counts and "1.0 (1), 1.1 (1)" in versions
+    assert "error" in errors and "lower bounds" in counts and "1.0 (1 run), 1.1 (1 run)" in versions
     assert "parity, Parity" in next(notes(groups_of([{}, {"problem": "Parity"}])))
 
 
@@ -130,11 +138,10 @@ def test_file_names_are_safe_and_distinct():
 
 def test_iohinspector_finds_the_same_expected_running_time(traced_folder, tmp_path):
     iohinspector = pytest.importorskip("iohinspector")
-    runs = read_runs([traced_folder])
-    groups = group_runs(runs)
+    groups = read_groups([traced_folder])
     assert sum(not group.solved.all() for group in groups) >= 2
     write_files(
-        tmp_path / "ioh", {name: text.encode() for name, text in iohanalyzer.export(groups, read_logs(runs).traces)}
+        tmp_path / "ioh", {name: text.encode() for name, text in iohanalyzer.export(groups, read_logs(groups).traces)}
     )
     manager = iohinspector.DataManager()
     manager.add_folder(str(tmp_path / "ioh"))

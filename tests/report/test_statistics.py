@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from gomea.report.cells import csv_text
 from gomea.report.notes import notes
-from gomea.report.runs import group_runs, read_runs
+from gomea.report.runs import read_groups
 from gomea.report.statistics.rank_tests import holm, rank_tests
 from gomea.report.statistics.ranks import mann_whitney, midranks
 from gomea.report.statistics.scaling import fit_scaling
-from gomea.report.summary import summarise, write_summary
+from gomea.report.summary import Summary, summarise
 
 
 def runs(costs, limit=math.inf, **common):
@@ -28,13 +29,13 @@ def test_failures_count_in_running_time_and_rank_last_in_medians(groups_of):
     assert (summary.success_rate_low, summary.success_rate_high) == pytest.approx(tuple(wilson))
 
 
-@pytest.mark.parametrize("count", [2, 5, 60])
+@pytest.mark.parametrize("count", [2, 3, 5, 60, 3000])
 def test_the_interval_is_students_on_the_log_of_the_mean(groups_of, count):
     needed = np.random.default_rng(1).gamma(9, 100, count).round()
     summary = summarise(groups_of(runs(needed))[0])
     half = stats.t.ppf(0.975, count - 1) * stats.sem(needed) / needed.mean()
     interval = summary.ert_evaluations_low, summary.ert_evaluations_high
-    assert np.log(np.divide(interval, needed.mean())) == pytest.approx([-half, half], rel=0.01)
+    assert np.log(np.divide(interval, needed.mean())) == pytest.approx([-half, half], rel=1e-5)
 
 
 def test_a_lone_success_gives_a_wide_interval(groups_of):
@@ -46,8 +47,7 @@ def test_a_lone_success_gives_a_wide_interval(groups_of):
 def test_the_summary_file_marks_what_is_infinite_or_unknown(write_runs):
     crash = {"algorithm": "b", "solved": False, "evaluations": "", "stop_reason": "error"}
     folder = write_runs([*runs([9, 9], 5, algorithm="'=1+1"), crash, {"algorithm": "b"}])
-    write_summary(folder)
-    hopeless, crashed = csv.DictReader((folder / "summary.csv").read_text().splitlines())
+    hopeless, crashed = csv.DictReader(csv_text(Summary._fields, map(summarise, read_groups([folder]))).splitlines())
     assert (hopeless["algorithm"], hopeless["ert_evaluations"], hopeless["ert_seconds"]) == ("'=1+1", "inf", "")
     assert (crashed["errors"], crashed["success_rate"], crashed["ert_evaluations"]) == ("1", "0.5", "10")
 
@@ -136,7 +136,7 @@ def test_a_median_is_unknown_if_a_run_was_cut_off_below_it(groups_of):
 def test_one_bisection_gives_no_interval_and_no_test_even_in_a_folder_of_the_first_version(write_runs):
     folder = write_runs(runs(range(100, 130)) + runs(range(200, 230), algorithm="b"))
     (folder / "probes.csv").write_text("problem,size,algorithm,population,all_solved\nparity,4,a,8,true\n")
-    bisected, plain = groups = group_runs(read_runs([folder]))
+    bisected, plain = groups = read_groups([folder])
     assert math.isnan(summarise(bisected).ert_evaluations_low) and summarise(plain).ert_evaluations_low < 214.5
     (test,) = rank_tests(groups)
     assert math.isnan(test.p_holm) and (test.a12, test.better) == (1, "")
@@ -150,7 +150,7 @@ def test_bisections_are_the_units_of_intervals_and_tests(groups_of):
     groups = groups_of([row for name, k, own in named for row in runs(own, algorithm=name, bisection=k)])
     summary, half = summarise(groups[0]), stats.t.ppf(0.975, 4) * stats.sem(a.mean(axis=1)) / a.mean()
     interval = summary.ert_evaluations_low, summary.ert_evaluations_high
-    assert interval == pytest.approx(a.mean() * np.exp([-half, half]), rel=0.005)
+    assert interval == pytest.approx(a.mean() * np.exp([-half, half]), rel=1e-5)
     mean_ranks = stats.rankdata([a, b]).reshape(2, 5, 30).mean(axis=2)
     assert next(rank_tests(groups)).p == pytest.approx(stats.ttest_ind(*mean_ranks, equal_var=False).pvalue)
 

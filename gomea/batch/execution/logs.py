@@ -19,10 +19,12 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True, kw_only=True)
 class LogOptions(Options):
-    """What runs record of their populations. Logging takes time, which counts as the run's."""
+    """What runs record of their populations. The time that this takes is part of a run's seconds."""
 
-    generations: bool = option(Flag(), "best fitness, mean fitness and diversity, in generations.csv", False)
-    linkage: bool = option(Flag(), "the subsets and the mutual information, in linkage.jsonl", False)
+    generations: bool = option(
+        Flag(), "write each generation's best and mean fitness and diversity to generations.csv", False
+    )
+    linkage: bool = option(Flag(), "write which tree positions GP-GOMEA or eCGP links to linkage.jsonl", False)
 
     @property
     def wanted(self) -> bool:

@@ -3,11 +3,12 @@
 import pickle
 import random
 import traceback
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -154,5 +155,9 @@ def _stop_reason(value: object) -> str:
     return StopReason(str(value)).value
 
 
-_PLAIN = {ColumnType.SECONDS: _seconds, ColumnType.NUMBER: plain_number, ColumnType.TEXT: _stop_reason}
+_PLAIN: dict[ColumnType, Callable[[Any], object]] = {
+    ColumnType.SECONDS: _seconds,
+    ColumnType.NUMBER: plain_number,
+    ColumnType.TEXT: _stop_reason,
+}
 _CONVERSIONS = [(name, _PLAIN[kind]) for name, kind in RESULT_COLUMNS.items() if kind in _PLAIN]

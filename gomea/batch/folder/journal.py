@@ -23,6 +23,7 @@ from gomea.core.limits import StopReason
 FORMAT = 2
 FILE_NAME = "journal.jsonl"
 _SYNC_SECONDS = 1.0
+_READ_BYTES = 2**16
 _SEAL = b',"crc":"%08x"}'
 _SEAL_LENGTH = len(_SEAL % 0)
 
@@ -77,7 +78,7 @@ class Journal:
             os.fsync(self._file.fileno())
 
     def read(self, entries: Iterable[RunEntry]) -> Iterator[Record]:
-        with self.path.open("rb") as file:
+        with self.path.open("rb", buffering=_READ_BYTES) as file:
             for entry in entries:
                 file.seek(entry.offset)
                 run: Record = json.loads(file.readline().decode())["run"]
@@ -85,7 +86,7 @@ class Journal:
                 yield run
 
     def _load(self) -> None:
-        with self.path.open("rb") as file:
+        with self.path.open("rb", buffering=_READ_BYTES) as file:
             first = file.readline()
             if not first.endswith(b"\n") and _HEADER.startswith(first):
                 return
@@ -118,11 +119,10 @@ class Journal:
         return bool(ours) and line.endswith(b"\n")
 
     def _index(self, line: bytes) -> None:
-        content = json.loads(line.decode())
-        sealed = content.pop("crc", None) is not None
+        sealed = line[-_SEAL_LENGTH:].startswith(b',"crc":')
         if sealed and line[-_SEAL_LENGTH:] != _SEAL % zlib.crc32(line[:-_SEAL_LENGTH]):
             raise ValueError("the checksum is wrong")
-        [(kind, value)] = content.items()
+        [(kind, value)] = json.loads((_essentials(line) if sealed else line).decode()).items()
         if not sealed:
             check_line(kind, value)
             self.has_format1_lines = True
@@ -169,6 +169,14 @@ class Journal:
         if self._header != _HEADER and len(self._header) in (0, len(_HEADER)):
             self._write(_HEADER, 0)
             self._header, self._end = _HEADER, max(self._end, len(_HEADER))
+
+
+def _essentials(line: bytes) -> bytes:
+    """A line without its checksum and, if no key that the index needs follows them, a run's solution and logs."""
+    start, found, _ = line.rpartition(b',"solution":')
+    if found and line.startswith(b'{"run":') and b'"files":' not in line and b'"format1_definition":' not in line:
+        return start + b"}}"
+    return line[:-_SEAL_LENGTH] + b"}"
 
 
 def _entry(run: Record, offset: int) -> RunEntry:

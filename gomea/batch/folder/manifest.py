@@ -15,9 +15,10 @@ from gomea.batch.folder.journal import FORMAT, Journal, Record
 from gomea.batch.folder.rerun import RerunCopies
 from gomea.batch.identity.user_code import resolve
 from gomea.batch.labels import spell
-from gomea.batch.plan import Cell, CellName
+from gomea.batch.plan import Cell
 from gomea.core import machine
 from gomea.core.options import Options
+from gomea.core.record import GroupKey
 
 
 def invocation(config: Config, shard: str | None) -> Record:
@@ -58,7 +59,7 @@ def manifest_text(
 
 
 def _settings(cells: Sequence[Cell]) -> Iterator[Record]:
-    runs: dict[CellName, int] = {}
+    runs: dict[GroupKey, int] = {}
     for cell in cells:  # the repeats of a bisection have one name
         runs[cell.name] = runs.get(cell.name, 0) + len(cell.seeds)
     for name, cell in {cell.name: cell for cell in cells}.items():

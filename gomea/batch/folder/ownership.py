@@ -12,10 +12,18 @@ from gomea.batch.identity.file_reads import checksum
 from gomea.batch.messages import say
 from gomea.core.errors import InputError
 from gomea.core.files import replacing
-from gomea.core.record import GENERATIONS_FILE, LINKAGE_FILE, MANIFEST_FILE, RUNS_FILE, SUMMARY_FILE, TRACES_FILE
+from gomea.core.record import (
+    GENERATIONS_FILE,
+    LINKAGE_FILE,
+    MANIFEST_FILE,
+    PROBES_FILE,
+    RUNS_FILE,
+    SUMMARY_FILE,
+    TRACES_FILE,
+)
+from gomea.report.summary import is_summary_file
 
 SOLUTIONS_FILE = "solutions.jsonl"
-PROBES_FILE = "probes.csv"
 UNFINISHED_FILE = "unfinished.jsonl"
 EARLIER_ROWS_FILE = "earlier_runs.csv"
 EARLIER_SOLUTIONS_FILE = "earlier_runs.jsonl"
@@ -32,7 +40,6 @@ _FORMAT1_STARTS = {
     PROBES_FILE: b"problem,size,algorithm,population,all_solved\n",
     EARLIER_ROWS_FILE: b"problem,size,algorithm,seed,solved,stop_reason,evaluations,comparisons,seconds,fitness,",
 }
-_SUMMARY_START = b"problem,size,algorithm,runs,successes,errors,"  # `report` writes it too, and notes no checksum
 
 
 def check_names(folder: Path) -> None:
@@ -79,11 +86,11 @@ class OwnFiles:
         path, noted = self.folder / name, self._journal.notes[name]
         if not path.is_file():
             return False
-        with path.open("rb") as file:
-            start = file.read(200)
         if name == SUMMARY_FILE:
-            return start.startswith(_SUMMARY_START)
+            return is_summary_file(path)
         if self._journal.has_format1_lines and not noted and name in _FORMAT1_STARTS:
+            with path.open("rb") as file:
+                start = file.read(200)
             return not start or start.startswith(_FORMAT1_STARTS[name])
         return checksum(path) in noted
 

@@ -13,6 +13,7 @@ from gomea.batch.identity.file_reads import checksum
 from gomea.batch.identity.origin import LIBRARY_FOLDERS, is_in_project
 from gomea.batch.identity.user_code import user_objects
 from gomea.batch.messages import say
+from gomea.report.notes import listed
 
 LARGEST_COPY_BYTES = 100_000_000
 _NAMES_SHOWN = 20
@@ -42,8 +43,7 @@ class RerunCopies:
                 self.left_out.add(path)
         if self._new:  # whoever gets the folder gets these too
             names = sorted(str(path.relative_to(self._root)) for path in self._new)
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
-            say(f"Copied to {self._files.folder / RERUN_FOLDER}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+            say(f"Copied to {self._files.folder / RERUN_FOLDER}: {listed(names, len(names), ', ', _NAMES_SHOWN)}")
             self._new = []
 
     def _copy(self, path: Path) -> None:

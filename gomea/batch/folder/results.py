@@ -1,6 +1,5 @@
 """Writes a result folder's files from its journal."""
 
-import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +15,6 @@ from gomea.batch.folder.manifest import manifest_text
 from gomea.batch.folder.ownership import (
     EARLIER_ROWS_FILE,
     EARLIER_SOLUTIONS_FILE,
-    PROBES_FILE,
     SOLUTIONS_FILE,
     OwnFiles,
 )
@@ -26,22 +24,26 @@ from gomea.batch.identity.file_reads import checksum
 from gomea.batch.identity.fingerprint import fingerprint
 from gomea.batch.identity.importer import source_of
 from gomea.batch.labels import spell
-from gomea.batch.plan import Cell, CellName
+from gomea.batch.plan import Cell
+from gomea.core.files import write_atomically
 from gomea.core.record import (
     GENERATION_COLUMNS,
     GENERATIONS_FILE,
     KEY_COLUMNS,
     LINKAGE_FILE,
     MANIFEST_FILE,
+    PROBES_FILE,
     RUN_COLUMNS,
     RUNS_FILE,
     SUMMARY_FILE,
     TRACE_COLUMNS,
     TRACES_FILE,
     ColumnType,
+    GroupKey,
 )
-from gomea.report.cells import as_text
-from gomea.report.summary import Summary, write_summary
+from gomea.report.cells import as_cell, as_text, csv_text, start_csv
+from gomea.report.study import Study
+from gomea.report.summary import Summary
 
 _LONGEST_ERROR = 500  # characters in a cell
 _LARGE_FILES = (
@@ -57,8 +59,8 @@ class ResultWriter:
         modules = {binding[0] for cell, _ in work for binding in cell.bindings}
         self._copies = RerunCopies(config, self._files, filter(None, map(source_of, modules)))
 
-    def write(self) -> list[Summary]:
-        """Returns the rows of summary.csv."""
+    def write(self) -> Study:
+        """Returns the results as a report would read them."""
         journal, cells = self._journal, [cell for cell, _ in self._work]
         measures, option_columns = self._further_columns()
         if self._state() not in journal.notes["written"]:
@@ -71,10 +73,10 @@ class ResultWriter:
         with self._files.writing(MANIFEST_FILE) as file:
             file.write(manifest_text(cells, journal, self._shard, measures, option_columns, self._copies))
         self._files.make_room(SUMMARY_FILE)
-        if any(backlog.entries for _, backlog in self._work):
-            return write_summary(self._files.folder)
-        with self._sheet(SUMMARY_FILE, Summary._fields):
-            return []
+        study = Study.read([self._files.folder])
+        with write_atomically(self._files.folder / SUMMARY_FILE) as file:
+            file.write(csv_text(Summary._fields, study.summaries))
+        return study
 
     def rows(self) -> Iterator[Record]:
         """Each row of runs.csv by its columns, with the run's solution and trace."""
@@ -157,44 +159,31 @@ class ResultWriter:
 
     def _write_probes(self) -> None:
         probes = [
-            (
-                as_text(cell.name.problem),
-                cell.name.size,
-                as_text(cell.name.algorithm),
-                size,
-                _truth(enough),
-                cell.repeat,
-            )
+            map(as_cell, (*cell.name, size, enough, cell.repeat))
             for cell, backlog in self._work
             for size, enough in backlog.verdicts.items()
         ]
         if not probes:
             self._files.remove(PROBES_FILE)
             return
-        with self._sheet(PROBES_FILE, (*CellName._fields, "population", "all_solved", "bisection")) as sheet:
+        with self._sheet(PROBES_FILE, (*GroupKey._fields, "population", "all_solved", "bisection")) as sheet:
             sheet.writerows(probes)
 
     @contextmanager
     def _sheet(self, name: str, columns: Iterable[str]) -> Iterator[Any]:
         with self._files.writing(name) as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(map(as_text, columns))
-            yield writer
+            yield start_csv(file, columns)
 
 
 def _option_cell(value: object) -> str:
     return "" if value is None else spell(value) if isinstance(value, Real) else as_text(spell(value))
 
 
-def _truth(value: bool) -> str:
-    return "true" if value else "false"
-
-
 def _one_line(text: str | None) -> str:
     return as_text(" ".join(text[:_LONGEST_ERROR].split())) if text else ""
 
 
-_FORMATS: dict[ColumnType, Any] = {ColumnType.LABEL: as_text, ColumnType.TRUTH: _truth}
+_FORMATS: dict[ColumnType, Any] = {ColumnType.LABEL: as_text, ColumnType.TRUTH: as_cell}
 _FORMATTED = [
     (position, _one_line if name == "error" else _FORMATS[kind])
     for position, (name, kind) in enumerate(RUN_COLUMNS.items())
@@ -204,6 +193,6 @@ _FORMATTED = [
 
 def _row(run: Record) -> list[object]:
     row = list(map(run.get, RUN_COLUMNS))
-    for position, as_cell in _FORMATTED:
-        row[position] = as_cell(row[position])
+    for position, convert in _FORMATTED:
+        row[position] = convert(row[position])
     return row

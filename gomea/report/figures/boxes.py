@@ -6,14 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gomea.report.figures.lines import Styles
+from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import linear_ticks
 from gomea.report.figures.wording import QUALITY_AXIS_NAMES, size_title, with_unit
 from gomea.report.runs import RunGroup
 from gomea.report.statistics.quality import final_values, quality_of, visible_range
 
-CAPTION = (
-    "Final quality. A box spans the quartiles, its bar and marker are the median, and each dot is a run. A number "
-    "beside an arrow counts runs that lie beyond the axis."
+TOPIC = Topic(
+    "quality",
+    "Final quality",
+    "A dot is a run, a box spans the middle half of the runs, and the marked line is their median.",
+    "This is the best program of each run when it ended. A number beside an arrow counts runs beyond the axis.",
 )
 _MOST_DOTS = 100
 _BOX_WIDTH = 0.6

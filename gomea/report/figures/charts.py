@@ -7,12 +7,12 @@ import numpy as np
 
 from gomea.report.figures import boxes, convergence, distribution, generations, growth, linkage
 from gomea.report.figures.lines import Styles, legend_of
-from gomea.report.figures.sheet import Chart
+from gomea.report.figures.sheet import Chart, Topic
 from gomea.report.figures.wording import with_unit
 from gomea.report.folder import file_names
-from gomea.report.logs import Logs, logs_of
-from gomea.report.manifests import Manifests, Settings
-from gomea.report.runs import RunGroup, by, by_instance, instance_name
+from gomea.report.logs import Logs
+from gomea.report.manifests import Units
+from gomea.report.runs import RunGroup, by, by_instance
 from gomea.report.statistics.estimates import COSTS, MEASURES, solved_values
 from gomea.report.statistics.quality import QUALITY_SIGNS, is_telling
 
@@ -21,11 +21,10 @@ _PANELS_ACROSS = 3
 Instance = Sequence[RunGroup]
 
 
-def problem_charts(groups: Sequence[RunGroup], logs: Logs, manifests: Manifests, styles: Styles) -> Iterator[Chart]:
-    problem, settings = groups[0].problem, units_of(groups, manifests)
-    unit = settings.fitness_unit
+def problem_charts(groups: Sequence[RunGroup], logs: Logs, units: Units, styles: Styles) -> Iterator[Chart]:
+    problem, unit = groups[0].problem, units.fitness
 
-    def chart(kind: str, caption: str, draw: Callable[..., None], shown: Mapping[str, list[Instance]]) -> list[Chart]:
+    def chart(topic: Topic, draw: Callable[..., None], shown: Mapping[str, list[Instance]]) -> list[Chart]:
         """A row of panels for each measure that has instances to show, or one row if all have a single one."""
         shown = {measure: _telling_sizes(instances) for measure, instances in shown.items() if instances}
         rows = [
@@ -35,41 +34,37 @@ def problem_charts(groups: Sequence[RunGroup], logs: Logs, manifests: Manifests,
         if all(len(row) == 1 for row in rows):
             rows = [{name: panel for row in rows for name, panel in row.items()}]
         drawn = [group for instances in shown.values() for own in instances for group in own]
-        return [Chart(kind, caption, problem, rows, legend_of(drawn, styles))] if shown else []
+        return [topic.chart(problem, rows, legend_of(drawn, styles))] if shown else []
 
     if solved := [name for name in MEASURES if any((solved_values(group, name) > 0).any() for group in groups)]:
-        across = with_unit("Size", settings.size_unit)
+        across = with_unit("Size", units.size)
         panels = {
             name: partial(growth.draw, groups=groups, measure=name, styles=styles, across=across) for name in solved
         }
-        yield Chart("scaling", growth.CAPTION, problem, [panels], legend_of(groups, styles), growth.KEY)
+        yield growth.TOPIC.chart(problem, [panels], legend_of(groups, styles))
 
     instances = by_instance(groups)
     shown: dict[str, list[Instance]] = {
         cost: [own for own in instances if any((solved_values(group, cost) > 0).any() for group in own)]
         for cost in COSTS
     }
-    yield from chart("runtimes", distribution.CAPTION, distribution.draw, shown)
+    yield from chart(distribution.TOPIC, distribution.draw, shown)
 
     shown = {measure: [own for own in instances if is_telling(own, measure)] for measure in QUALITY_SIGNS}
-    yield from chart("quality", boxes.CAPTION, partial(boxes.draw, fitness_unit=unit), shown)
+    yield from chart(boxes.TOPIC, partial(boxes.draw, fitness_unit=unit), shown)
 
+    traced = [group for group in groups if group.key in logs.traces]
     shown = {
-        cost: [*by_instance(g for g in groups if any(trace[-1, column] > 0 for trace in logs_of(g, logs.traces)))]
+        cost: [*by_instance(group for group in traced if (logs.traces[group.key].rows[:, column] > 0).any())]
         for column, cost in enumerate(COSTS)
     }
     draw = partial(convergence.draw, traces=logs.traces, fitness_unit=unit)
-    yield from chart("convergence", convergence.CAPTION, draw, shown)
+    yield from chart(convergence.TOPIC, draw, shown)
 
-    logged: list[Instance] = [*by_instance(group for group in groups if logs_of(group, logs.generations))]
+    logged: list[Instance] = [*by_instance(group for group in groups if group.key in logs.generations)]
     draw = partial(generations.draw, generations=logs.generations, fitness_unit=unit)
-    yield from chart("generations", generations.CAPTION, draw, dict.fromkeys(generations.MEASURES, logged))
+    yield from chart(generations.TOPIC, draw, dict.fromkeys(generations.MEASURES, logged))
     yield from _linkage_charts(groups, logs)
-
-
-def units_of(groups: Sequence[RunGroup], manifests: Manifests) -> Settings:
-    """Settings from which to take the units of the groups' problem; blank ones if no manifest has any."""
-    return next((manifests.settings[g.key] for g in groups if g.key in manifests.settings), Settings({}, {}, {}))
 
 
 def _panel_name(measure: str, instance: Instance) -> str:
@@ -77,7 +72,10 @@ def _panel_name(measure: str, instance: Instance) -> str:
 
 
 def _telling_sizes(instances: list[Instance]) -> list[Instance]:
-    """From the largest size that the most algorithms ran up to the largest of all, or else the largest few."""
+    """The three largest sizes, unless some algorithms ran none of them.
+
+    Then the first is the last size with the most algorithms, so that those are seen too, and the second lies halfway.
+    """
     if len(instances) <= _PANELS_ACROSS:
         return instances
     fullest = max(range(len(instances)), key=lambda index: (len(instances[index]), index))
@@ -87,11 +85,10 @@ def _telling_sizes(instances: list[Instance]) -> list[Instance]:
 
 def _linkage_charts(groups: Sequence[RunGroup], logs: Logs) -> Iterator[Chart]:
     """One for each algorithm that links any loci, at its largest size: the first, a middle and the last model."""
-    algorithms = by("algorithm", (group for group in groups if logs_of(group, logs.linkage)))
+    algorithms = by("algorithm", (group for group in groups if group.key in logs.linkage))
     for algorithm, stem in file_names(algorithms).items():
         group = algorithms[algorithm][-1]
-        if models := [model for model in logs_of(group, logs.linkage)[0] if (linkage.strengths(model) > 0).any()]:
+        if models := [model for model in logs.linkage[group.key] if (linkage.strengths(model) > 0).any()]:
             chosen = np.unique(np.linspace(0, len(models) - 1, _PANELS_ACROSS).round().astype(int))
             panels = {str(place): partial(linkage.draw, model=models[at]) for place, at in enumerate(chosen, 1)}
-            title = f"{algorithm} on {instance_name(group.problem, group.size)}"
-            yield Chart(f"linkage-{stem}", linkage.CAPTION, title, [panels], [], panel_height=1.45)
+            yield linkage.TOPIC.chart(str(group.key), [panels], [])._replace(kind=f"linkage-{stem}", panel_height=1.45)

@@ -1,15 +1,16 @@
 """The best fitness so far against cost."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gomea.core.record import TRACE_COLUMNS
+from gomea.core.record import TRACE_COLUMNS, GroupKey
 from gomea.report.figures.lines import Styles, staggered_marks
+from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades, linear_ticks
 from gomea.report.figures.wording import AXIS_NAMES, size_title, with_unit
-from gomea.report.logs import Traces, logs_of
+from gomea.report.logs import GroupLog
 from gomea.report.rounding import rounded
 from gomea.report.runs import Floats, RunGroup
 from gomea.report.sheets import LARGEST
@@ -17,27 +18,37 @@ from gomea.report.sheets import LARGEST
 _MOST_BANDS = 6
 _POINTS = 150
 _REACH = 3  # of the vertical axis, in multiples of what the second half of the curves spans
-CAPTION = (
-    "Convergence. The median over runs of the best fitness so far; a run that has ended keeps its last fitness. With "
-    f"up to {_MOST_BANDS} algorithms, a band spans the quartiles. The dotted line is the optimum. A curve ends at its "
-    "algorithm's longest run. A start far below the rest is left out."
+TOPIC = Topic(
+    "convergence",
+    "Best fitness so far",
+    f"A curve is the median over runs; with up to {_MOST_BANDS} algorithms, a band spans the middle half of the runs. "
+    "The dotted line is the optimum.",
+    "A run that has ended keeps its last fitness, and a curve ends at its algorithm's longest run. Where the first "
+    "programs are far worse than the later ones, the axis leaves them out.",
 )
 
 
 def draw(
-    axes: Axes, *, groups: Sequence[RunGroup], measure: str, styles: Styles, traces: Traces, fitness_unit: str
+    axes: Axes,
+    *,
+    groups: Sequence[RunGroup],
+    measure: str,
+    styles: Styles,
+    traces: Mapping[GroupKey, GroupLog],
+    fitness_unit: str,
 ) -> None:
     curves = []
     for index, group in enumerate(groups):
-        budgets, (lower, median, upper) = quartiles(logs_of(group, traces), measure)
+        budgets, (lower, median, upper) = quartiles(traces[group.key], measure)
         x, line = np.log10(budgets), styles[group.algorithm].line
         axes.plot(x, median, markevery=staggered_marks(len(x), index, len(groups)), **line)
         if len(groups) <= _MOST_BANDS:
             axes.fill_between(x, lower, upper, color=line["color"], alpha=0.15, linewidth=0)
         curves.append(np.array([x, median])[:, np.isfinite(median)])
     floor = zoom_on_progress(axes, curves)
-    if optima := [value for group in groups for value in group.values("optimum") if abs(value) <= LARGEST]:
-        _mark_optimum(axes, max(optima))
+    optima = np.concatenate([group.values("optimum") for group in groups])
+    if len(optima := optima[abs(optima) <= LARGEST]):
+        _mark_optimum(axes, optima.max())
     x, y = np.hstack(curves)
     axes.set(xlabel=AXIS_NAMES[measure], xlim=decades(axes.xaxis, x[y >= floor].tolist()))
     axes.set(ylabel=with_unit("Best fitness", fitness_unit), title=size_title(groups[0]))
@@ -73,17 +84,22 @@ def _mark_optimum(axes: Axes, optimum: float) -> None:
         axes.annotate(text, (0, 1), (3, -2), "axes fraction", "offset points", va="top", size=6, color="#555555")
 
 
-def quartiles(traces: Sequence[Floats], measure: str) -> tuple[Floats, Floats]:
+def quartiles(traces: GroupLog, measure: str) -> tuple[Floats, Floats]:
     """Budgets, and the three quartiles of fitness at each. A run with no evaluation yet ranks last."""
-    column = list(TRACE_COLUMNS).index(measure)
-    spent = np.concatenate([trace[:, column] for trace in traces])
-    spent = spent[spent > 0]
-    if not len(spent):
+    spent, fitness = traces.rows[:, list(TRACE_COLUMNS).index(measure)], traces.rows[:, -1].clip(-LARGEST, LARGEST)
+    if not len(positive := spent[spent > 0]):
         return np.empty(0), np.empty((3, 0))
-    budgets = np.geomspace(spent.min(), spent.max(), _POINTS)
-    best = [
-        np.append(-np.inf, trace[:, -1].clip(-LARGEST, LARGEST))[np.searchsorted(trace[:, column], budgets, "right")]
-        for trace in traces
-    ]
+    budgets, runs = np.geomspace(positive.min(), positive.max(), _POINTS), len(traces.bounds) - 1
+    run_of_point = np.repeat(np.arange(runs), np.diff(traces.bounds))
+    step_of_point = np.searchsorted(budgets, spent).astype(np.int16)  # the first budget that covers it
+    ends = np.bincount(step_of_point, minlength=_POINTS).cumsum()
+    points_by_step = np.split(np.argsort(step_of_point, kind="stable"), ends)
+    places = np.array([0.25, 0.5, 0.75]) * (runs - 1)
+    neighbours = np.array([np.floor(places), np.ceil(places)], np.intp)
+    best, found = np.full(runs, -np.inf), []
+    for points in points_by_step[:_POINTS]:  # a table of all runs at all budgets would not fit for a million runs
+        best[run_of_point[points]] = fitness[points]
+        found.append(np.sort(best)[neighbours])
+    below, above = np.swapaxes(found, 0, 1)
     with np.errstate(invalid="ignore"):
-        return budgets, np.quantile(best, [0.25, 0.5, 0.75], axis=0)
+        return budgets, (below + (above - below) * (places % 1)).T

@@ -24,14 +24,14 @@ _CHARACTER_WIDTH = 0.058
 def rank_chart(rows: Sequence[MeanRank], styles: Styles) -> Chart:
     """`rows` are those of one measure, the best first."""
     first = rows[0]
-    basis = f"ERT in {first.measure}" if first.measure in COSTS else f"median {first.measure}"
+    basis = f"expected {first.measure}" if first.measure in COSTS else f"median {first.measure}"
     title = f"Mean rank by {basis} on {first.instances} instances"
     caption = (
         f"{title}. Friedman's p is {rounded(first.friedman_p)}, and the critical difference (CD) is "
         f"{first.critical_difference:.2f}. A thick bar joins algorithms that do not differ significantly."
     )
     if left_out := [style.label for name, style in styles.items() if all(row.algorithm != name for row in rows)]:
-        caption += f" Left out, for too few instances with this measure: {', '.join(left_out)}."
+        caption += f" Left out, since they ran too few of the instances: {', '.join(left_out)}."
     height = _ABOVE + _bars_height(rows) + math.ceil(len(rows) / 2) * _row_height(_labels(rows, styles, COLUMN_WIDTH))
     panels = {"plot": partial(draw, rows=rows, styles=styles)}
     return Chart(first.measure, caption, title, [panels], [], panel_height=height, framed=False)

@@ -6,14 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gomea.report.figures.lines import Styles, staggered_marks
+from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import AXIS_NAMES, size_title
 from gomea.report.runs import Floats, RunGroup
 from gomea.report.statistics.estimates import costs
 
-CAPTION = (
-    "Runtime distributions. The share of all runs, failed ones included, that are solved within a budget. A curve "
-    "ends at its algorithm's longest run."
+TOPIC = Topic(
+    "runtimes",
+    "Runs solved within a budget",
+    "A curve further left is faster. It ends at the longest run, and stays below 100% if runs failed.",
+    "A curve shows the share of an algorithm's runs that found a solution at this cost or less.",
 )
 
 

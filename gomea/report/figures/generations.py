@@ -5,20 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from gomea.core.record import GENERATION_COLUMNS
+from gomea.core.record import GENERATION_COLUMNS, GroupKey
 from gomea.report.figures.convergence import zoom_on_progress
 from gomea.report.figures.lines import Styles
+from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import AXIS_NAMES, size_title, with_unit
-from gomea.report.logs import logs_of
-from gomea.report.runs import Floats, RunGroup, RunKey
+from gomea.report.logs import GroupLog
+from gomea.report.runs import Floats, RunGroup
 from gomea.report.sheets import LARGEST
 
 MEASURES = ("mean_fitness", "diversity")
-CAPTION = (
-    "Inside the populations. Diversity is the share of a population's genotypes that are distinct. Each curve is one "
-    "population, so a multistart scheme has several: the median over runs at each generation, up to the marker, where "
-    "fewer than half the runs go on."
+TOPIC = Topic(
+    "generations",
+    "Inside the populations",
+    "A curve is one population, so an algorithm that starts ever larger ones has several. It is the median over runs.",
+    "The mean fitness, and the number of different programs as a share of the population. A curve ends at "
+    "its marker, beyond which fewer than half the runs went on.",
 )
 _POINTS = 60
 _COLUMN = {name: index for index, name in enumerate(GENERATION_COLUMNS)}
@@ -30,17 +33,17 @@ def draw(
     groups: Sequence[RunGroup],
     measure: str,
     styles: Styles,
-    generations: Mapping[RunKey, Floats],
+    generations: Mapping[GroupKey, GroupLog],
     fitness_unit: str,
 ) -> None:
     curves = []
     for group in groups:
-        for evaluations, values in median_curves(logs_of(group, generations), measure):
+        for evaluations, values in median_curves(list(generations[group.key].by_run()), measure):
             curves.append(np.array([np.log10(evaluations), values]))
             axes.plot(*curves[-1], markevery=[-1], **styles[group.algorithm].line)
     if measure == "diversity":
         axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
-        axes.set(ylabel="Distinct genotypes", ylim=(-0.04, 1.04))
+        axes.set(ylabel="Different programs", ylim=(-0.04, 1.04))
     else:
         zoom_on_progress(axes, curves)
         axes.set_ylabel(with_unit("Mean fitness", fitness_unit))

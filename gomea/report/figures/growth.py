@@ -1,6 +1,7 @@
 """A measure against size: mean, minimum and maximum, with failures marked."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,16 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import offset_copy
 
 from gomea.report.figures.lines import Styles
+from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import SOLUTION_AXIS_NAMES
 from gomea.report.runs import RunGroup, by
 from gomea.report.statistics.estimates import expected_running_time, solved_values
 
-KEY = "Mean, minimum and maximum of solved runs. Hollow: some runs failed, and their cost is added to the mean."
-CAPTION = (
-    "Cost and solution size against problem size. A point is the expected running time, which is the mean when every "
-    "run succeeds, or the mean nodes of solved runs. Sizes that an algorithm never solved are marked in the grey band. "
-    "A curve ends at the largest size that its algorithm ran and solved."
+TOPIC = Topic(
+    "scaling",
+    "Cost and solution size",
+    "A point is the mean, and its bar spans the solved runs. A point is hollow if some runs failed. Their cost counts "
+    "too, so it may lie above its bar.",
+    "Cost is the expected running time: that of all runs, divided by the number that succeeded. If an algorithm solved "
+    "no run of a size, its marker is in the grey band at the top.",
 )
 
 Places = dict[float | None, float]  # where each size lies on the horizontal axis
@@ -83,9 +87,11 @@ def _mark_unsolved(axes: Axes, failed: Sequence[RunGroup], places: Places, style
     axes.set_ylim(low, top)
     axes.axhspan(high, top, color="#f0f0f0", linewidth=0)
     axes.annotate("unsolved", (0, 1), (3, -2), "axes fraction", "offset points", va="top", size=6, color="#555555")
+    marks: defaultdict[tuple[str, float, int], list[float]] = defaultdict(list)  # one plot for each would be slow
     for size, stack in stacks.items():
         for index, group in enumerate(stack):
             column, row = divmod(index, rows)
-            sideways = column - (math.ceil(len(stack) / rows) - 1) / 2
-            shifted = offset_copy(axes.transData, figure, sideways * _MARK_PITCH, (row + 0.8) * _MARK_PITCH, "points")
-            axes.plot(places[size], high, **styles[group.algorithm].hollow_marker, transform=shifted, clip_on=False)
+            marks[group.algorithm, column - (math.ceil(len(stack) / rows) - 1) / 2, row].append(places[size])
+    for (algorithm, sideways, row), x in marks.items():
+        shifted = offset_copy(axes.transData, figure, sideways * _MARK_PITCH, (row + 0.8) * _MARK_PITCH, "points")
+        axes.plot(x, [high] * len(x), **styles[algorithm].hollow_marker, transform=shifted, clip_on=False)

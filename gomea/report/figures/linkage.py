@@ -3,13 +3,16 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from gomea.report.figures.sheet import Topic
 from gomea.report.logs import LearnedLinkage
 from gomea.report.runs import Floats
 
-CAPTION = (
-    "Learned linkage, in the first run. A locus is a position in the tree, numbered level by level from the root; "
-    "the log has the top of a large tree only. "
-    "Darker pairs have more mutual information or, for a model without it, share a smaller subset."
+TOPIC = Topic(
+    "linkage",
+    "Learned linkage",
+    "A locus is a position in the tree, numbered level by level from the root. Darker pairs belong together more.",
+    "This is what the first run learned about which positions depend on each other. The colour is their mutual "
+    "information or, for a model without that, how small a group holds both. Of a large tree only the top is shown.",
 )
 
 

@@ -40,6 +40,19 @@ class Chart(NamedTuple):
     framed: bool = True  # whether panels need room for the labels of axes
 
 
+class Topic(NamedTuple):
+    """A kind of figure, with its words."""
+
+    kind: str  # in the names of its files
+    title: str
+    key: str  # stands in the figure, and explains its marks
+    details: str = ""  # stand only in the page's caption
+
+    def chart(self, subject: str, rows: Sequence[Mapping[str, Panel]], legend: Sequence[Style]) -> Chart:
+        caption = f"{self.title}. {self.details}".rstrip()
+        return Chart(self.kind, caption, f"{self.title}: {subject}", rows, legend, self.key)
+
+
 def page_sheet(chart: Chart) -> Figure:
     """All panels, as wide as a page, with the title and all that it takes to read them."""
     unlike = UNLIKE_EVALUATIONS if any(style.label.endswith(UNLIKE_MARK) for style in chart.legend) else ""

@@ -28,7 +28,7 @@ def failures_last(group: RunGroup, measure: str) -> Floats | None:
 
 def horizon(group: RunGroup, measure: str) -> float:
     """The least cost at which a limit cut a run off. Only up to there is it known of every run whether it succeeds."""
-    cut_off = [run.stop_reason in COSTS and not run.solved for run in group.runs.values()]
+    cut_off = group.failed_with("evaluations") | group.failed_with("seconds")
     return float(np.fmin.reduce(group.values(measure)[cut_off], initial=math.inf))
 
 
@@ -84,8 +84,11 @@ def running_time_interval(group: RunGroup, measure: str) -> tuple[float, float]:
 
 @cache
 def _student(freedom: int) -> float:
-    """The critical value of t, to within 1%. It is sampled, since importing SciPy takes longer than a summary."""
-    return float(np.quantile(abs(np.random.default_rng(0).standard_t(freedom, 200_000)), CONFIDENCE))
+    """The critical value of t, to five digits. Importing SciPy for it would take longer than a whole summary."""
+    # The angle arctan(t / sqrt(freedom)) has a density in proportion to cos(angle)^(freedom - 1).
+    edges = np.linspace(0, min(math.pi / 2, 8 / math.sqrt(freedom)), 4001)
+    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(np.interp(CONFIDENCE, mass / mass[-1], edges[1:]))
 
 
 def success_interval(group: RunGroup) -> tuple[float, float]:

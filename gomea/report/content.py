@@ -4,39 +4,43 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
+from gomea.core.record import SUMMARY_FILE
 from gomea.report import conditions, tables
-from gomea.report.manifests import Manifests
+from gomea.report.cells import csv_text
 from gomea.report.markup import TextTable
 from gomea.report.notes import marked_labels
-from gomea.report.runs import RunGroup, by
+from gomea.report.quality_lines import quality_lines
+from gomea.report.runs import by
 from gomea.report.statistics.mean_ranks import MeanRank, mean_ranks
 from gomea.report.statistics.quality import Quality, qualities
 from gomea.report.statistics.rank_tests import RankTest, rank_tests
 from gomea.report.statistics.scaling import Scaling, fit_scaling
-from gomea.report.summary import Summary, csv_text, summarise
+from gomea.report.study import Study
+from gomea.report.summary import Summary
 
 Row = TypeVar("Row")
 
 
 class ReportContent:
-    def __init__(self, groups: Sequence[RunGroup], manifests: Manifests, notes: Sequence[str]) -> None:
-        self.notes = notes
+    def __init__(self, study: Study) -> None:
+        groups, manifests = study.groups, study.manifests
+        self.notes, self.summaries = study.notes, study.summaries
         self.labels = marked_labels(groups)
-        self.summaries = [summarise(group) for group in groups]
         self.qualities = list(qualities(groups))
         self.fits = list(fit_scaling(groups))
         self.tests = list(rank_tests(groups))
         self.ranks = list(mean_ranks(groups))
         # People are spared the tests of fitness on instances that every run solved.
         telling = {(row.problem, row.size) for row in self.qualities if row.measure == "fitness"}
-        self.shown_tests = [t for t in self.tests if t.measure != "fitness" or (t.problem, t.size) in telling]
+        shown_tests = [t for t in self.tests if t.measure != "fitness" or (t.problem, t.size) in telling]
+        self.tests_of_problem = by("problem", shown_tests)
         self.tables = {
             tables.SUMMARY: self._tables(tables.summary_table, self.summaries),
-            tables.QUALITY: self._tables(partial(tables.quality_table, tests=self.shown_tests), self.qualities),
+            tables.QUALITY: self._tables(tables.quality_table, list(quality_lines(self.qualities, shown_tests))),
             tables.SCALING: self._tables(tables.scaling_table, self.fits),
             conditions.ENDINGS: self._tables(conditions.endings_table, groups),
             conditions.SETTINGS: self._tables(partial(conditions.settings_table, manifests=manifests), groups),
-            tables.TESTS: self._tables(tables.tests_table, self.shown_tests),
+            tables.TESTS: self._tables(tables.tests_table, shown_tests),
             tables.RANKS: self._tables(tables.ranks_table, self.ranks, "measure"),
         }
 
@@ -47,7 +51,7 @@ class ReportContent:
         return {name: table for name, table in made.items() if table.rows}
 
     def csv_files(self) -> Iterator[tuple[str, str]]:
-        yield "summary.csv", csv_text(Summary._fields, self.summaries)
+        yield SUMMARY_FILE, csv_text(Summary._fields, self.summaries)
         yield "tables/quality.csv", csv_text(Quality._fields, self.qualities)
         yield "tables/scaling.csv", csv_text(Scaling._fields, self.fits)
         yield "tables/tests.csv", csv_text(RankTest._fields, self.tests)
