@@ -10,7 +10,7 @@ from gomea.boolean.circuits.graph cimport (
 )
 from gomea.boolean.circuits.moves cimport find_move
 from gomea.boolean.circuits.observability cimport (
-    BLOCK, Fanout, collect_fanout, find_care, find_deadlines, first_error, narrow_care,
+    BLOCK, Fanout, collect_fanout, find_care, find_required, first_error, narrow_care,
 )
 from gomea.boolean.circuits.rating cimport MoveSearch, draw, lateness
 from gomea.core cimport cpu
@@ -20,6 +20,8 @@ from gomea.core.cpu cimport Word
 
 import numpy as np
 
+from gomea.boolean.circuits.wiring import Wiring
+
 cdef int CERTAIN = 1 << 30
 
 
@@ -27,26 +29,28 @@ cdef int CERTAIN = 1 << 30
 cdef class CircuitAnnealer:
     """Holds one circuit at a time, of up to `gates` gates, and its values on `width` words of patterns.
 
-    Circuits come and go as a `Code`. `timing` is None, or the depth of each input and the deadline of each output.
+    `timing` is a `Timing`, or None if depth is not limited.
     """
 
     cdef Arena arena
     cdef Graph graph
     cdef MoveSearch search
     cdef Fanout fanout
-    cdef const int[::1] timing
-    cdef int* deadlines  # per literal of the root and its fanout, the depth that it may have
+    cdef const int[::1] arrivals, output_required  # of the timing
+    cdef int* required  # per literal of the root and its fanout, the depth that it may have
     cdef int cursor  # the latest root; they are taken in turn
     cdef int uphill  # the chance, out of CERTAIN, that a move may add one more gate
     cdef int64_t moves_left, edits  # moves that the current tree may still try; all moves that were made
 
     def __init__(self, Budget budget, int inputs, int outputs, int gates, int width, gate_set, timing,
-                 int outer_tries, double sharing, Word seed):
+                 int outer_tries, Word seed):
         cdef Graph* graph = &self.graph
         cdef MoveSearch* search = &self.search
         cdef Arena arena = Arena(budget)
         cdef Py_ssize_t index, capacity = ((inputs + gates) | 63) + 1 + LANES
-        self.arena, self.timing = arena, timing
+        self.arena = arena
+        if timing is not None:
+            self.arrivals, self.output_required = timing
         graph.inputs, graph.output_count, graph.width, graph.capacity = inputs, outputs, width, capacity
         graph.inverter_cost = gate_set.inverter_cost
         graph.nodes = <Node*>arena.take(capacity, sizeof(Node))
@@ -55,7 +59,7 @@ cdef class CircuitAnnealer:
         graph.unused = <int*>arena.take(capacity, sizeof(int))
         graph.donors = arena.words(capacity // 64)
         graph.rows, graph.columns = arena.words((capacity + 1) * width), arena.words(capacity * width)
-        self.deadlines = <int*>arena.take(2 * capacity, sizeof(int))
+        self.required = <int*>arena.take(2 * capacity, sizeof(int))
         self.fanout.gates = <int*>arena.take(capacity, sizeof(int))
         self.fanout.marks = <int*>arena.take(capacity, sizeof(int))
         self.fanout.scratch = arena.words(capacity * max(width, BLOCK))
@@ -65,7 +69,7 @@ cdef class CircuitAnnealer:
         search.keys = arena.words(capacity + 32)
         search.bucket_mask = (1 << int(4 * capacity).bit_length()) - 1
         search.buckets = <int*>arena.take(search.bucket_mask + 1, sizeof(int))
-        search.outer_tries, search.sharing = outer_tries, sharing
+        search.outer_tries = outer_tries
         for index in range(4):
             search.sets[index].words, search.sets[index].signatures = arena.words(width), arena.words(capacity)
             search.sets[index].covers = <int*>arena.take(capacity, sizeof(int))
@@ -85,13 +89,15 @@ cdef class CircuitAnnealer:
 
     @property
     def cost(self):
-        """The levels by which the outputs miss their deadlines, in all, and the size."""
+        """A `Cost`, with inverters counted."""
         return self.excess(), self.graph.size
 
-    def load(self, const int[::1] code, const Word[:, ::1] sample):
-        """Takes a circuit without dead gates, and the patterns: a row per input, then where each output counts."""
+    def load(self, wiring, const Word[:, ::1] sample):
+        """Takes a searchable circuit, and the patterns: a row per input, then where each output counts."""
         cdef Graph* graph = &self.graph
-        cdef int gates = (len(code) - graph.output_count) // 3, node, index
+        cdef const int[:, ::1] rows = wiring.gates
+        cdef const int[::1] drivers = wiring.drivers
+        cdef int gates = len(rows), node, index
         cdef Node* gate
         memset(graph.nodes, 0, graph.capacity * sizeof(Node))
         memset(graph.donors, 0, graph.capacity // 64 * sizeof(Word))
@@ -100,13 +106,14 @@ cdef class CircuitAnnealer:
         graph.blocks = (graph.inputs + gates) // 64 + 1
         graph.nodes[0].uses = graph.nodes[0].negated_uses = 2  # the constant 1 needs no inverter
         for node in range(1, graph.inputs + 1):
-            graph.nodes[node].uses, graph.nodes[node].depth = 2, 0 if self.timing is None else self.timing[node - 1]
+            graph.nodes[node].uses = 2
+            graph.nodes[node].depth = self.arrivals[node - 1] if self.search.limits_depth else 0
             store(graph, node, &sample[node - 1, 0])
             allow_donor(graph, node)
         for index in range(gates):
             node = graph.inputs + 1 + index
             gate = graph.nodes + node
-            gate.kind, gate.first, gate.second = code[3 * index], code[3 * index + 1], code[3 * index + 2]
+            gate.kind, gate.first, gate.second = rows[index, 0], rows[index, 1], rows[index, 2]
             append(graph, node)
             simulate(cpu.level, graph, node)
             update_depth(graph, node)
@@ -114,29 +121,29 @@ cdef class CircuitAnnealer:
             graph.unused[graph.unused_count] = node
             graph.unused_count += 1
         for index in range(graph.output_count):
-            graph.outputs[index] = code[3 * gates + index]
+            graph.outputs[index] = drivers[index]
             graph.size += retain(graph, graph.outputs[index], 2)
 
-    def code(self):
+    def wiring(self):
         """The circuit as it is now."""
         cdef Graph* graph = &self.graph
-        cdef int gates = gate_count(graph), index, node, count = 0
-        cdef int* renamed = self.deadlines
-        result = np.empty(3 * gates + graph.output_count, np.intc)
-        cdef int[::1] code = result
+        cdef int index, node, count = 0
+        cdef int* renamed = self.required  # free between moves
+        cdef int[:, ::1] rows = np.empty((gate_count(graph), 3), np.intc)
+        cdef int[::1] drivers = np.empty(graph.output_count, np.intc)
         for index in range(2 * graph.inputs + 2):
             renamed[index] = index
         for index in range(graph.order_length):
             node = graph.order[index]
             if node:
-                code[3 * count] = graph.nodes[node].kind
-                code[3 * count + 1] = renamed[graph.nodes[node].first]
-                code[3 * count + 2] = renamed[graph.nodes[node].second]
+                rows[count, 0] = graph.nodes[node].kind
+                rows[count, 1] = renamed[graph.nodes[node].first]
+                rows[count, 2] = renamed[graph.nodes[node].second]
                 count += 1
                 renamed[2 * node], renamed[2 * node + 1] = 2 * (graph.inputs + count), 2 * (graph.inputs + count) + 1
         for index in range(graph.output_count):
-            code[3 * gates + index] = renamed[graph.outputs[index]]
-        return result
+            drivers[index] = renamed[graph.outputs[index]]
+        return Wiring(graph.inputs, rows.base, drivers.base)
 
     def first_error(self, const Word[:, ::1] inputs, const Word[:, ::1] targets, const Word[:, ::1] cares):
         """A case of a table, which has rows of a multiple of 32 words, that the circuit gets wrong; or -1."""
@@ -167,7 +174,7 @@ cdef class CircuitAnnealer:
     cdef int excess(self) noexcept:
         cdef int total = 0, index
         for index in range(self.graph.output_count if self.search.limits_depth else 0):
-            total += max(0, depth_of(&self.graph, self.graph.outputs[index]) - self.timing[self.graph.inputs + index])
+            total += max(0, depth_of(&self.graph, self.graph.outputs[index]) - self.output_required[index])
         return total
 
     cdef void improve_tree(self, int root) noexcept:
@@ -180,9 +187,9 @@ cdef class CircuitAnnealer:
         collect_fanout(fanout, graph, root)
         find_care(cpu.level, fanout, graph, root)
         if self.search.limits_depth:
-            find_deadlines(fanout, graph, root, &self.timing[graph.inputs], self.deadlines)
+            find_required(fanout, graph, root, &self.output_required[0], self.required)
         memcpy(fanout.before, row(graph, root), graph.width * sizeof(Word))
-        literal = self.improve(root, fanout.care, self.deadlines[2 * root], self.deadlines[2 * root + 1], 0)
+        literal = self.improve(root, fanout.care, self.required[2 * root], self.required[2 * root + 1], 0)
         if literal != 2 * root:
             for index in range(graph.output_count):
                 graph.outputs[index] = redirected(graph.outputs[index], root, literal)
@@ -206,27 +213,27 @@ cdef class CircuitAnnealer:
         for index in range(fanout.count):
             fanout.marks[fanout.gates[index]] = 0
 
-    cdef int improve(self, int node, Word* care, int plain_deadline, int negated_deadline, int nesting) noexcept:
+    cdef int improve(self, int node, Word* care, int plain_required, int negated_required, int nesting) noexcept:
         # Returns the literal that now stands for the gate. The caller must redirect the readers to it.
         cdef Graph* graph = &self.graph
         cdef int64_t edits = self.edits
         forbid_donor(graph, node)
-        self.search.deadlines[0], self.search.deadlines[1] = plain_deadline, negated_deadline
-        cdef int literal = self.move(node, care), side, operand, deadline
+        self.search.required[0], self.search.required[1] = plain_required, negated_required
+        cdef int literal = self.move(node, care), side, operand, required
         if literal != 2 * node and self.search.best.new_gates == 0:
             return literal
         node = literal >> 1
         cdef Node* gate = graph.nodes + node
         cdef Word* narrower = self.fanout.scratch + nesting * graph.width
         if literal & 1:
-            plain_deadline, negated_deadline = negated_deadline, plain_deadline
-        deadline = min(plain_deadline, negated_deadline - (graph.inverter_cost > 0)) - 1
+            plain_required, negated_required = negated_required, plain_required
+        required = min(plain_required, negated_required - (graph.inverter_cost > 0)) - 1
         for side in range(2):
             operand = gate.second if side else gate.first
             if graph.nodes[operand >> 1].uses == 1 and self.moves_left > 0:
                 narrow_care(cpu.level, graph, gate, gate.first if side else gate.second, care, narrower)
-                operand = self.improve(operand >> 1, narrower, UNLIMITED if operand & 1 else deadline,
-                                       deadline if operand & 1 else UNLIMITED, nesting + 1) ^ (operand & 1)
+                operand = self.improve(operand >> 1, narrower, UNLIMITED if operand & 1 else required,
+                                       required if operand & 1 else UNLIMITED, nesting + 1) ^ (operand & 1)
                 gate.first, gate.second = (gate.first, operand) if side else (operand, gate.second)
         if self.edits != edits:
             simulate(cpu.level, graph, node)

@@ -8,17 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gomea.boolean.circuits.annealer import CircuitAnnealer
-from gomea.boolean.circuits.effort import Quota, Workplace
-from gomea.boolean.circuits.gate_set import Code, GateSet
-from gomea.boolean.circuits.sample import Sample
-from gomea.boolean.circuits.specification import TableSpecification
+from gomea.boolean.circuits.effort import Meters, Quota
+from gomea.boolean.circuits.gate_set import GateSet
+from gomea.boolean.circuits.sample import PatternSample
+from gomea.boolean.circuits.specification import Specification
 from gomea.boolean.circuits.verification import Undecided
+from gomea.boolean.circuits.wiring import Cost, Timing, Wiring
 from gomea.workers.messages import Channel
 
-Cost = tuple[int, int]  # the levels past the limit on depth, and the gates
-
 OUTER_TRIES = 1  # per move, of the outer of two new gates
-SHARING = 4.0  # the weight of the preference for operands that have other readers
 COOLING = 0.06  # the last chance of growth, as a share of the first
 
 _MOVES_PER_GATE_AND_HEAT = 500  # a chain with fewer moves is made cooler, or it could not recover from its heat
@@ -29,21 +27,18 @@ _NO_GOAL = (0, 0)
 class Goal:
     """What all chains of a search have in common."""
 
-    specification: TableSpecification
+    specification: Specification
     gate_set: GateSet
-    timing: Code | None  # under a limit on depth: the depth of each input, then the deadline of each output
+    timing: Timing | None
     fewest_gates: int = 0  # a lower bound
-
-    def gates(self, code: Code) -> int:
-        return (len(code) - len(self.specification.targets)) // 3
 
 
 class Outcome(NamedTuple):
     """The best circuit of a chain, and the sample that the next chain on it can start with."""
 
-    code: Code
+    wiring: Wiring
     cost: Cost
-    sample: Sample | None
+    sample: PatternSample | None
     moves: int
 
 
@@ -51,10 +46,10 @@ class Chain:
     annealer: CircuitAnnealer
     most_gates: int  # since the circuit was loaded
 
-    def __init__(self, goal: Goal, start: Code, sample: Sample | None, seed: int, workplace: Workplace) -> None:
-        self.goal, self.clock, self.budget = goal, workplace.clock, workplace.budget()
+    def __init__(self, goal: Goal, start: Wiring, sample: PatternSample | None, seed: int, meters: Meters) -> None:
+        self.goal, self.clock, self.budget = goal, meters.clock, meters.budget()
         self.rng = np.random.default_rng(seed)
-        self.sample = sample or Sample.drawn(goal.specification, goal.gates(start), self.rng)
+        self.sample = sample or PatternSample.drawn(goal.specification, start.size, self.rng)
         self.verified = start  # the latest circuit that is known to be correct
         self.shape = 0, 0  # the gates and the words that the annealer has room for
         self._load(start)
@@ -106,7 +101,7 @@ class Chain:
             self.sample = self.sample.with_pattern(pattern, self.goal.specification, self.annealer.gates, self.rng)
             self._load(self.verified)
             return
-        self.verified, cost = self.annealer.code(), self.annealer.cost
+        self.verified, cost = self.annealer.wiring(), self.annealer.cost
         if cost <= self.best_cost:
             self.improved_at = self.moves if cost < self.best_cost else self.improved_at
             self.best, self.best_cost = self.verified, cost
@@ -114,20 +109,15 @@ class Chain:
         if not 0.85 * self.most_gates - 8 <= self.annealer.gates <= self.shape[0] - 16:
             self._load(self.verified)  # renumbers the gates without gaps, or makes room for more
 
-    def _load(self, code: Code) -> None:
+    def _load(self, wiring: Wiring) -> None:
         goal, width = self.goal, self.sample.words.shape[1]
-        self.most_gates = gates = goal.gates(code)
+        self.most_gates = gates = wiring.size
         if width != self.shape[1] or not self.shape[0] / 2 - 64 <= gates <= self.shape[0] - 16:
             self.shape = gates + gates // 8 + 48, width
             vars(self).pop("annealer", None)  # frees its memory before the next one takes more
             ports = len(goal.specification.inputs), len(goal.specification.targets)
             seed = int(self.rng.integers(2**63))
             self.annealer = CircuitAnnealer(
-                self.budget, *ports, *self.shape, goal.gate_set, goal.timing, OUTER_TRIES, SHARING, seed
+                self.budget, *ports, *self.shape, goal.gate_set, goal.timing, OUTER_TRIES, seed
             )
-        self.annealer.load(code, np.ascontiguousarray(self.sample.words))
-
-
-def cost_of_code(goal: Goal, code: Code, workplace: Workplace) -> Cost:
-    """Sizes and depths do not depend on the patterns, so the smallest sample serves."""
-    return Chain(goal, code, Sample.drawn(goal.specification, 0, np.random.default_rng(0)), 0, workplace).best_cost
+        self.annealer.load(wiring, self.sample.words)

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.infix import quoted
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.netlist_files import NETLIST_EXTENSIONS, write_netlist
@@ -44,7 +45,7 @@ class Circuit:
     @property
     def depth(self) -> int:
         """The most gates on a path from an input to an output."""
-        return self.netlist.depth
+        return Wiring.of(self.netlist).depth()
 
     @property
     def exact(self) -> bool:

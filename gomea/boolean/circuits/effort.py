@@ -9,6 +9,7 @@ from gomea.core.budget import Budget
 from gomea.core.limits import Limits
 
 _FEWEST_SHARED_SECONDS = 1  # in less, other processes would hardly have started
+_NO_LIMITS = Limits(evaluations=2**62, memory_gb=1000)
 
 
 class Quota(NamedTuple):
@@ -23,7 +24,11 @@ class Quota(NamedTuple):
         return min(self.moves, self.seconds * 1e8 / (gates + 100))
 
 
-class Workplace(NamedTuple):
+def unlimited_budget() -> Budget:
+    return Budget(_NO_LIMITS)
+
+
+class Meters(NamedTuple):
     """What a chain needs of an `Effort`. Without a run's budget it can be sent to another process."""
 
     clock: Callable[[], float]
@@ -31,7 +36,7 @@ class Workplace(NamedTuple):
 
     def budget(self) -> Budget:
         """Where moves and memory are counted."""
-        return self.run_budget or Budget(Limits(evaluations=1, memory_gb=1000))
+        return self.run_budget or unlimited_budget()
 
 
 class Effort:
@@ -75,5 +80,5 @@ class Effort:
         moves = self.moves if self.timed else max(1, int(share * (self.moves - self.moves_made)) // chains)
         return Quota(moves, share * self.seconds_left / math.ceil(chains / self.workers), self.deadline)
 
-    def workplace(self) -> Workplace:
-        return Workplace(self.clock, self.budget)
+    def meters(self) -> Meters:
+        return Meters(self.clock, self.budget)

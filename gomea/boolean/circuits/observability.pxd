@@ -58,23 +58,23 @@ cdef inline void collect_fanout(Fanout* fanout, Graph* graph, int root) noexcept
         marks[gates[index]] = index + 2
 
 
-cdef inline void find_deadlines(
-    Fanout* fanout, Graph* graph, int root, const int* output_deadlines, int* deadlines
+cdef inline void find_required(
+    Fanout* fanout, Graph* graph, int root, const int* output_required, int* required
 ) noexcept nogil:
-    # Sets, for both literals of the root, the depth that it may have if no output is to miss its deadline.
-    cdef int index, node, deadline
+    # Sets, for both literals of the root, the depth that it may have if no output is to be too deep.
+    cdef int index, node, latest
     cdef Node* gate
     for index in range(fanout.count + 1):
         node = fanout.gates[index] if index < fanout.count else root
-        deadlines[2 * node] = deadlines[2 * node + 1] = UNLIMITED
+        required[2 * node] = required[2 * node + 1] = UNLIMITED
     for index in range(graph.output_count):
-        deadlines[graph.outputs[index]] = min(deadlines[graph.outputs[index]], output_deadlines[index])
+        required[graph.outputs[index]] = min(required[graph.outputs[index]], output_required[index])
     for index in range(fanout.count - 1, -1, -1):
         node = fanout.gates[index]
         gate = graph.nodes + node
-        deadline = min(deadlines[2 * node], deadlines[2 * node + 1] - (graph.inverter_cost > 0)) - 1
-        deadlines[gate.first] = min(deadlines[gate.first], deadline)
-        deadlines[gate.second] = min(deadlines[gate.second], deadline)
+        latest = min(required[2 * node], required[2 * node + 1] - (graph.inverter_cost > 0)) - 1
+        required[gate.first] = min(required[gate.first], latest)
+        required[gate.second] = min(required[gate.second], latest)
 
 
 cdef inline const Word* flipped_row(Fanout* fanout, Graph* graph, int literal) noexcept nogil:

@@ -13,15 +13,14 @@ from gomea.boolean.cases import Cases, pack
 from gomea.boolean.circuits import DEFAULT_GATES
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import CIRCUIT_GATES, MAX_DEPTH, GateSet
-from gomea.boolean.circuits.rounds import cost_of
 from gomea.boolean.circuits.search import Synthesis, read_source
-from gomea.boolean.circuits.verification import Undecided, difference
+from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.table import Table
-from gomea.boolean.gates import FALSE, GATES, NOT, TRUE, variable
-from gomea.core.algorithm import Algorithm
+from gomea.boolean.gates import FALSE, GATES, TRUE, variable
+from gomea.core.algorithm import Algorithm, TreeAlgorithm
 from gomea.core.budget import Budget
-from gomea.core.errors import InputError
+from gomea.core.errors import InputError, within
 from gomea.core.evaluator import Evaluator
 from gomea.core.limits import Stop, StopReason
 from gomea.core.options import Choice, FileName, Integer, Text, option
@@ -30,7 +29,6 @@ from gomea.core.program import Primitive, Program
 from gomea.core.rng import Rng
 
 _TOO_DEEP = 1_000_000  # taken from the fitness for each level past the limit: more than any count of gates
-_CONFLICTS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +44,7 @@ class CircuitProblem(Problem):
 
     @cached_property
     def synthesis(self) -> Synthesis:
-        return Synthesis.of(self.source, GateSet(self.gates), self.max_depth)
+        return Synthesis(self.source, GateSet(self.gates), self.max_depth)
 
     @cached_property
     def primitives(self) -> tuple[Primitive, ...]:
@@ -76,39 +74,25 @@ class CircuitProblem(Problem):
         return CircuitAnnealing()
 
     def measures(self, program: Program) -> Mapping[str, float]:
-        netlist = self.netlist(program)
-        return {"gates": len(netlist.gates), "depth": netlist.depth}
+        circuit = self.wiring(program)
+        return {"gates": circuit.size, "depth": circuit.depth()}
 
     def score(self, program: Program | str) -> float:
         """Minus infinity for a circuit that is wrong."""
-        netlist, synthesis = self.netlist(self.parse(program) if isinstance(program, str) else program), self.synthesis
-        wide = None if synthesis.table else synthesis.netlist
-        try:
-            right = difference(wide, netlist, _CONFLICTS) is None if wide else synthesis.fits(netlist)
-        except Undecided:
-            raise InputError("the SAT solver could not decide whether this circuit is right") from None
-        return self.fitness(netlist) if right else -math.inf
+        circuit = self.wiring(self.parse(program) if isinstance(program, str) else program)
+        return self.fitness(circuit) if self.synthesis.is_right(circuit) else -math.inf
 
-    def fitness(self, netlist: Netlist) -> float:
-        late, gates = cost_of(netlist, self.max_depth)
-        return -gates - _TOO_DEEP * late
+    def fitness(self, circuit: Wiring) -> float:
+        excess, gates = circuit.cost(self.max_depth)
+        return -gates - _TOO_DEEP * excess
 
-    def program(self, netlist: Netlist) -> Program:
-        signals = [*map(Program.call, (FALSE, *map(variable, range(len(netlist.inputs)))))]
+    def program(self, circuit: Wiring) -> Program:
+        return Program.call(self.primitives[0], *circuit.named(self.source.inputs, self.source.outputs).programs())
 
-        def literal(number: int) -> Program:
-            if number == 1:
-                return Program.call(TRUE)
-            return Program.call(NOT, signals[number >> 1]) if number & 1 else signals[number >> 1]
-
-        for kind, operands in netlist.gates:
-            signals.append(Program.call(GATES[kind], *map(literal, operands)).as_terminal())
-        return Program.call(self.primitives[0], *map(literal, netlist.drivers))
-
-    def netlist(self, program: Program) -> Netlist:
+    def wiring(self, program: Program) -> Wiring:
         if program.prefix[0] != self.primitives[0] or str(program).count("OUTPUTS") > 1:
             raise InputError("a circuit must end in OUTPUTS(...), and have no other")
-        return Netlist.of_programs(self.source.inputs, self.source.outputs, [program])
+        return Wiring.of(Netlist.of_programs(self.source.inputs, self.source.outputs, [program]))
 
 
 def _together(*values: object) -> Sequence[object]:
@@ -116,14 +100,21 @@ def _together(*values: object) -> Sequence[object]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CircuitAnnealing(Algorithm):
+class CircuitAnnealing(TreeAlgorithm):
     """The search of `gomea-batch circuit`, on one core. An evaluation is a move."""
 
     name: ClassVar[str] = "circuit-annealing"
+    revision: ClassVar[int] = 2
 
     def check(self, problem: Problem) -> None:
         if not isinstance(problem, CircuitProblem):
             raise InputError(f"{self.name} needs the problem circuit")
+        with within("start"):
+            if not all(map(problem.synthesis.is_right, self._starts(problem))):
+                raise InputError("a circuit to begin from must give the right outputs, and this one does not")
+
+    def _starts(self, problem: CircuitProblem) -> list[Wiring]:
+        return [problem.wiring(problem.parse(text)) for text in self.start or ()]
 
     def search(self, problem: Problem, budget: Budget, rng: Rng) -> StopReason:
         assert isinstance(problem, CircuitProblem)
@@ -138,10 +129,10 @@ class CircuitAnnealing(Algorithm):
             return bool(stops)
 
         effort = Effort(budget.limits.seconds, budget.limits.evaluations, interrupted=interrupted, budget=budget)
-        for netlist in problem.synthesis.circuits(effort, rng):
-            if problem.fitness(netlist) > budget.archive.fitness:
-                problem.synthesis.check(netlist)
-                budget.submit(partial(problem.program, netlist), problem.fitness(netlist))
+        for circuit in problem.synthesis.circuits(effort, rng, starts=self._starts(problem)):
+            if problem.fitness(circuit) > budget.archive.fitness:
+                problem.synthesis.check(circuit)
+                budget.submit(partial(problem.program, circuit), problem.fitness(circuit))
         if stops or effort.moves_made >= effort.moves:
             return stops[0].reason if stops else StopReason.EVALUATIONS
         return StopReason.SECONDS if effort.share_used > 0.5 else StopReason.CONVERGED

@@ -8,9 +8,9 @@ from itertools import chain, cycle, islice, repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from gomea.boolean.circuits.chain import Chain, Cost, Goal, Outcome, cost_of_code
-from gomea.boolean.circuits.effort import Effort, Quota, Workplace
-from gomea.boolean.circuits.gate_set import Code
+from gomea.boolean.circuits.chain import Chain, Goal, Outcome
+from gomea.boolean.circuits.effort import Effort, Meters, Quota
+from gomea.boolean.circuits.wiring import Cost, Wiring
 from gomea.core.rng import Rng
 from gomea.workers.mapping import map_unordered
 from gomea.workers.messages import Channel
@@ -30,19 +30,16 @@ STAGES = (Stage(8, 0.07, 0.3), Stage(3, 0.13, 0.3), Stage(1, 0.75, 0.6), Stage(1
 _FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains rather than shorter ones
 
 
-def race(goal: Goal, starts: list[Code], effort: Effort, rng: Rng, report: Callable[[Cost], None]) -> Iterator[Code]:
-    """Yields better and better circuits, at least one. `report` is given the cost of some in between."""
-    workplace = effort.workplace()
-    rated = (Outcome(code, cost_of_code(goal, code, workplace), None, 0) for code in starts)
-    ranked = sorted(rated, key=attrgetter("cost"))
-    yield ranked[0].code
-    work = partial(_anneal, goal, workplace)
+def race(goal: Goal, starts: list[Outcome], effort: Effort, rng: Rng, report: Callable[[Cost], None]) -> Iterator[Wiring]:
+    """Yields better and better circuits than the starts. `report` is given the cost of some in between."""
+    ranked = sorted(starts, key=attrgetter("cost"))
+    work = partial(_anneal, goal, effort.meters())
     with closing(ProcessPool()) as pool:
         for stage in chain(STAGES, repeat(STAGES[-1])):
             best, survivors = ranked[0], ranked[: stage.survivors]
             if effort.exhausted or best.cost <= (0, goal.fewest_gates):
                 return
-            chains = _chains(len(survivors), stage.share, goal.gates(best.code), effort)
+            chains = _chains(len(survivors), stage.share, best.wiring.size, effort)
             quota = effort.quota(stage.share, chains)
             tasks = [(start, stage.heat, quota, rng.bits()) for start in islice(cycle(survivors), chains)]
             finished = map_unordered(
@@ -56,7 +53,7 @@ def race(goal: Goal, starts: list[Code], effort: Effort, rng: Rng, report: Calla
             ranked = sorted((each for _, each in sorted(finished, key=itemgetter(0))), key=attrgetter("cost"))
             effort.moves_made += sum(each.moves for each in ranked)
             if ranked[0].cost < best.cost:
-                yield ranked[0].code
+                yield ranked[0].wiring
 
 
 def _chains(survivors: int, share: float, gates: int, effort: Effort) -> int:
@@ -67,8 +64,8 @@ def _chains(survivors: int, share: float, gates: int, effort: Effort) -> int:
     return min(affordable, survivors)
 
 
-def _anneal(goal: Goal, workplace: Workplace, task: tuple[Outcome, float, Quota, int], channel: Channel) -> Outcome:
+def _anneal(goal: Goal, meters: Meters, task: tuple[Outcome, float, Quota, int], channel: Channel) -> Outcome:
     start, heat, quota, seed = task
-    if workplace.clock() >= quota.deadline or channel.interrupted():
+    if meters.clock() >= quota.deadline or channel.interrupted():
         return start._replace(moves=0)
-    return Chain(goal, start.code, start.sample, seed, workplace).run(heat, quota, channel)
+    return Chain(goal, start.wiring, start.sample, seed, meters).run(heat, quota, channel)

@@ -1,24 +1,26 @@
 """From a table or a netlist to smaller and smaller circuits, and the check of the last."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from gomea.boolean.cases import count_ones
-from gomea.boolean.circuits.builder import encoded
-from gomea.boolean.circuits.chain import Cost, Goal
+from gomea.boolean.cases import Cases, count_ones, every_pattern
+from gomea.boolean.circuits.builder import in_gate_set, searchable
+from gomea.boolean.circuits.chain import Goal, Outcome
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import GateSet
 from gomea.boolean.circuits.race import race
-from gomea.boolean.circuits.rounds import cost_of, rounds
+from gomea.boolean.circuits.rounds import rounds
 from gomea.boolean.circuits.sample import MOST_WORDS
-from gomea.boolean.circuits.specification import TableSpecification, tabulated
+from gomea.boolean.circuits.specification import Specification
 from gomea.boolean.circuits.starts import Starts, fewest_gates
-from gomea.boolean.circuits.verification import simulate
+from gomea.boolean.circuits.verification import Undecided, difference, simulate
+from gomea.boolean.circuits.wiring import Cost, Timing, Wiring
 from gomea.boolean.formats.limits import can_expand
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.netlist_files import is_netlist, read_netlist
@@ -32,6 +34,7 @@ from gomea.core.rng import Rng
 _MOST_RACED_GATES = 30_000  # each move visits every gate, so larger circuits go by windows
 _MOST_SAMPLED_GATES = 4000  # each error simulates every gate again, so a larger circuit needs its whole table
 _MOST_CHECKED_WORDS = 1 << 26  # gates times words of the table; longer checks would take most of the time
+_CONFLICTS = 1_000_000  # for the proof of a circuit that the user gives
 
 
 def read_source(file: Any, **reading: Any) -> Table | Netlist:
@@ -46,29 +49,25 @@ def read_source(file: Any, **reading: Any) -> Table | Netlist:
     return file
 
 
-@dataclass(frozen=True)
 class Synthesis:
-    """The job of finding a circuit. It has a table, a netlist, or both if the table is that of the netlist."""
+    """The job of finding a circuit. It has a table, a given circuit, or both if the table is that of the circuit."""
 
-    table: Table | None
-    netlist: Netlist | None
-    gate_set: GateSet
-    max_depth: int | None
-
-    @classmethod
-    def of(cls, source: Table | Netlist, gate_set: GateSet, max_depth: int | None) -> Self:
+    def __init__(self, source: Table | Netlist, gate_set: GateSet, max_depth: int | None) -> None:
+        self.gate_set, self.max_depth = gate_set, max_depth
+        self.table: Table | None = None
+        self.given: Wiring | None = None
         if isinstance(source, Table) and not source.wide:
-            return cls(source, None, gate_set, max_depth)
-        netlist = netlist_of_cubes(source) if isinstance(source, Table) else source
-        inputs, outputs = netlist.inputs, netlist.outputs
-        if can_expand(len(inputs), len(outputs)) and _can_race(len(netlist.gates), 2 ** len(inputs) // 64):
-            return cls(Table(inputs, outputs, tuple(tabulated(netlist))), netlist, gate_set, max_depth)
-        if not gate_set.complete and not gate_set.admits(netlist):
+            self.table = source
+            return
+        self.given = given = Wiring.of(netlist_of_cubes(source) if isinstance(source, Table) else source)
+        if can_expand(given.inputs, len(given.drivers)) and _can_race(given.size, 2**given.inputs // 64):
+            cases = (Cases.of_every_pattern(given.inputs, row) for row in simulate(given, every_pattern(given.inputs)))
+            self.table = Table(source.inputs, source.outputs, tuple(cases))
+        elif not gate_set.complete and not gate_set.admits(given):
             raise InputError(
                 f"the gates {','.join(gate_set.names)} cannot express every function, "
                 "so an input this large must be written in them already"
             )
-        return cls(None, netlist, gate_set, max_depth)
 
     @cached_property
     def survey(self) -> Survey:
@@ -76,47 +75,60 @@ class Synthesis:
         return Survey.of(self.table)
 
     def circuits(
-        self, effort: Effort, rng: Rng, report: Callable[[Cost], None] = lambda cost: None
-    ) -> Iterator[Netlist]:
-        """Circuits in the user's gates, at least one, each no worse than the one before."""
-        best = None
-        for netlist in self._search(effort, rng, report):
-            if best is None or cost_of(netlist, self.max_depth) <= cost_of(best, self.max_depth):
-                report(cost_of(netlist, self.max_depth))
-                yield (best := netlist)
+        self,
+        effort: Effort,
+        rng: Rng,
+        report: Callable[[Cost], None] = lambda cost: None,
+        starts: Sequence[Wiring] = (),
+    ) -> Iterator[Wiring]:
+        """Circuits in the user's gates, at least one, each no worse than the one before. `starts` must be right."""
+        known = [*starts] if self.given is None else [self.given, *starts]
+        lowest = None
+        for circuit in self._search(known, effort, rng, report):
+            cost = circuit.cost(self.max_depth)
+            if lowest is None or cost <= lowest:
+                report(lowest := cost)
+                yield circuit
 
-    def _search(self, effort: Effort, rng: Rng, report: Callable[[Cost], None]) -> Iterator[Netlist]:
-        given, gate_set = self.netlist, self.gate_set
+    def _search(
+        self, known: list[Wiring], effort: Effort, rng: Rng, report: Callable[[Cost], None]
+    ) -> Iterator[Wiring]:
+        gate_set, limit = self.gate_set, self.max_depth
+        yield from filter(gate_set.admits, known)
+        usable = [each for each in known if gate_set.complete or gate_set.admits(each)]
         if self.table is None:
-            assert given is not None
-            yield from rounds(given, gate_set, self.max_depth, effort, rng)
+            yield from rounds(min(usable, key=lambda each: each.cost(limit)), gate_set, limit, effort, rng)
             return
-        if given is not None and gate_set.admits(given):
-            yield given
         table = replace(self.table, cases=tuple(output.settled for output in self.survey.outputs))
-        first = encoded(given, gate_set) if given and (gate_set.complete or gate_set.admits(given)) else None
-        inputs, outputs, limit = table.inputs, table.outputs, self.max_depth
-        timing = None if limit is None else np.array([0] * len(inputs) + [limit] * len(outputs), np.intc)
-        starts = Starts(table, gate_set, timing, effort, rng.bits()).build(first)
-        if raced := [code for code in starts if _can_race(len(code) // 3, table.cases[0].width)]:
-            goal = Goal(TableSpecification.of(table.cases), gate_set, timing, fewest_gates(table.cases))
-            yield from (gate_set.netlist(code, inputs, outputs) for code in race(goal, raced, effort, rng, report))
+        inputs, outputs = len(table.inputs), len(table.outputs)
+        timing = None if limit is None else Timing(np.zeros(inputs, np.intc), np.full(outputs, limit, np.intc))
+        built = Starts(table, gate_set, timing, effort, rng.bits()).build([searchable(each, gate_set) for each in usable])
+        starts = [Outcome(start, in_gate_set(start, gate_set).cost(limit), None, 0) for start in built]
+        best = in_gate_set(min(starts, key=attrgetter("cost")).wiring, gate_set)
+        yield best
+        if raced := [start for start in starts if _can_race(start.wiring.size, table.cases[0].width)]:
+            goal = Goal(Specification.of(table.cases), gate_set, timing, fewest_gates(table.cases))
+            yield from (in_gate_set(each, gate_set) for each in race(goal, raced, effort, rng, report))
         else:
-            smallest = gate_set.netlist(min(starts, key=len), inputs, outputs)
-            yield from rounds(smallest, gate_set, self.max_depth, effort, rng)
+            yield from rounds(best, gate_set, limit, effort, rng)
 
-    def fits(self, circuit: Netlist) -> bool:
-        """Whether a circuit gets as many rows of the table right, as they were read, as any can."""
-        assert self.table is not None
+    def is_right(self, circuit: Wiring) -> bool:
+        """Whether it equals the given circuit, or gets as many rows of the table right as any circuit can."""
+        if self.table is None:
+            assert self.given is not None
+            try:
+                return difference(self.given, circuit, _CONFLICTS) is None
+            except Undecided:
+                raise InputError("the SAT solver could not decide whether this circuit is right") from None
         outputs = zip(simulate(circuit, self.table.cases[0].inputs), self.table.cases, self.survey.outputs, strict=True)
         return all(count_ones(~(row ^ cases.target) & cases.care) == facts.best_score for row, cases, facts in outputs)
 
-    def check(self, circuit: Netlist) -> int:
-        """Returns how many values the circuit misses because rows contradict each other.
+    def check(self, circuit: Wiring) -> int:
+        """Checks a result of the search. Returns how many values it misses because rows contradict each other.
 
         Without a table, each round of the search has been proved already.
         """
-        if not self.gate_set.admits(circuit) or (self.table is not None and not self.fits(circuit)):
+        if not self.gate_set.admits(circuit) or (self.table is not None and not self.is_right(circuit)):
             raise AssertionError("the circuit failed its check; please report this with the input")
         return 0 if self.table is None else sum(facts.rows - facts.best_score for facts in self.survey.outputs)
 

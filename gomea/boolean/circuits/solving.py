@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from gomea.boolean.circuits import DEFAULT_GATES, DEFAULT_SECONDS
-from gomea.boolean.circuits.chain import Cost
 from gomea.boolean.circuits.circuit import Circuit
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import CIRCUIT_GATES, MAX_DEPTH, GateSet
 from gomea.boolean.circuits.search import Synthesis, read_source
-from gomea.boolean.formats.netlist import Netlist
+from gomea.boolean.circuits.wiring import Cost, Wiring
 from gomea.core.command import SearchOptions
 from gomea.core.errors import InputError
 from gomea.core.options import option
@@ -59,11 +58,11 @@ class CircuitSolver:
     def __init__(self, options: CircuitOptions) -> None:
         self._options = options
         self._effort = Effort(options.seconds, options.evaluations, options.workers)
-        self.best: Netlist | None = None
+        self.best: Wiring | None = None
 
     def read(self, file: Any, **reading: Any) -> None:
         self.source = read_source(file, **reading)
-        self.synthesis = Synthesis.of(self.source, GateSet(self._options.gates), self._options.max_depth)
+        self.synthesis = Synthesis(self.source, GateSet(self._options.gates), self._options.max_depth)
 
     def run(
         self,
@@ -74,19 +73,20 @@ class CircuitSolver:
 
         def report(cost: Cost) -> None:
             costs.add(cost)
-            late, gates = min(costs)
-            progress(self._effort.share_used, f"{gates:,} gates{', too deep' * bool(late)}")
+            excess, gates = min(costs)
+            progress(self._effort.share_used, f"{gates:,} gates{', too deep' * bool(excess)}")
 
         self._effort.interrupted = interrupted
-        for netlist in self.synthesis.circuits(self._effort, Rng(self._options.seed), report):
-            self.best = netlist
+        for circuit in self.synthesis.circuits(self._effort, Rng(self._options.seed), report):
+            self.best = circuit
 
     def circuit(self) -> Circuit:
         """Raises `InputError` if it is too deep."""
         assert self.best is not None
-        limit, depth = self._options.max_depth, self.best.depth
-        if limit is not None and depth > limit:
+        limit = self._options.max_depth
+        if limit is not None and (depth := self.best.depth()) > limit:
             raise InputError(
                 f"no circuit of depth {limit} was found; the nearest has depth {depth}. Allow more depth or more time"
             )
-        return Circuit(self.best, self._effort.moves_made, self.synthesis.check(self.best))
+        netlist = self.best.named(self.source.inputs, self.source.outputs)
+        return Circuit(netlist, self._effort.moves_made, self.synthesis.check(self.best))

@@ -1,51 +1,56 @@
 """What a circuit must compute, as the search sees it: a source of input patterns and of counterexamples."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gomea.boolean.cases import Cases, Words, count_ones, every_pattern, pack, unpack
+from gomea.boolean.cases import Cases, Words, count_ones, pack, unpack
 from gomea.boolean.circuits.annealer import CircuitAnnealer
-from gomea.boolean.circuits.gate_set import GateSet
 from gomea.boolean.circuits.verification import difference, simulate
-from gomea.boolean.formats.netlist import Netlist
+from gomea.boolean.circuits.wiring import Wiring
 
 Bits = NDArray[np.bool_]
 
 _BLOCK = 32  # the annealer reads tables in blocks of this many words
-_RANDOM_WORDS = 256  # of patterns that test a circuit with many inputs before the SAT solver is asked
-_CONFLICTS = 3000  # after which it gives up
+_MOST_TABULATED_LEAVES = 16
+_RANDOM_WORDS = 256  # of patterns that test a window with more leaves, before the SAT solver is asked
+_CONFLICTS = 3000  # after which the solver gives up
 _PROOF_WORDS = 4096  # simulating this many words takes about as long as a proof
 
 
-class TableSpecification:
-    """Packed cases: a row per input, and for each output its values and where they count.
+@dataclass(eq=False)
+class Specification:
+    """A table of packed cases.
 
-    Patterns leave it as columns, with a bit per input and then a bit per output that says whether it counts.
+    A pattern, as its methods return it, has a bit per input and then a bit per output that says whether it counts.
     """
 
-    def __init__(self, inputs: Words, targets: Words, cares: Words) -> None:
-        padding = (0, 0), (0, -inputs.shape[1] % _BLOCK)
-        self.inputs, self.targets, self.cares = (
-            np.pad(rows, padding) if padding[1][1] else rows for rows in (inputs, targets, cares)
-        )
-        self.counted = np.bitwise_or.reduce(self.cares)
-        self.patterns: float = count_ones(self.counted)  # that a circuit can get wrong
-        self.check_words = len(self.counted)  # the cost of a check, as words simulated
+    inputs: Words  # a row per input
+    targets: Words  # a row per output
+    cares: Words  # a row per output: where it counts
+    patterns: float  # how many a circuit can get wrong
+    check_words: int  # the cost of `counterexample`, as words simulated
 
     @classmethod
     def of(cls, cases: Sequence[Cases]) -> Self:
-        return cls(cases[0].inputs, np.array([each.target for each in cases]), np.array([each.care for each in cases]))
+        rows = cases[0].inputs, np.array([each.target for each in cases]), np.array([each.care for each in cases])
+        padding = -cases[0].inputs.shape[1] % _BLOCK
+        inputs, targets, cares = (np.pad(each, ((0, 0), (0, padding))) if padding else each for each in rows)
+        return cls(inputs, targets, cares, count_ones(np.bitwise_or.reduce(cares)), cares.shape[1])
 
-    def draw(self, count: int, rng: np.random.Generator) -> Bits:
-        """Random patterns; if there are no more than `count`, every one of them."""
+    def draw(self, count: int, rng: np.random.Generator) -> Words:
+        """Random patterns, packed. If there are no more than `count`, every one of them is among those."""
+        counted = np.bitwise_or.reduce(self.cares)
         if self.patterns > 16 * count:
-            words = rng.choice(np.flatnonzero(self.counted), count)
-            return self._columns(64 * words + rng.integers(64, size=count))
-        cases = np.flatnonzero(unpack(self.counted, 64 * len(self.counted)))
-        return self._columns(np.resize(rng.permutation(cases), count))
+            cases = 64 * rng.choice(np.flatnonzero(counted), count) + rng.integers(64, size=count)
+        else:
+            cases = np.resize(rng.permutation(np.flatnonzero(unpack(counted, 64 * len(counted)))), count)
+        return pack(self._columns(cases))
 
     def counterexample(self, annealer: CircuitAnnealer) -> Bits | None:
         """A pattern that the annealer's circuit gets wrong."""
@@ -57,33 +62,41 @@ class TableSpecification:
         return np.asarray((words >> (cases & 63).astype(np.uint64)) & np.uint64(1), bool)
 
 
-class NetlistSpecification(TableSpecification):
-    """A netlist with too many inputs for a table. Random cases catch most errors, and a SAT solver finds the rest."""
+class WindowSpecification(Specification):
+    """The function of a window. If it has too many leaves for a table, a SAT solver finds what random cases miss."""
 
-    def __init__(self, netlist: Netlist, gate_set: GateSet, rng: np.random.Generator) -> None:
-        # Long ANDs and ORs switch only on patterns of nearly all ones or zeros, so the share of ones varies.
-        first, second, third = rng.integers(2**64, size=(3, len(netlist.inputs), _RANDOM_WORDS // 4), dtype=np.uint64)
-        inputs = np.concatenate([first, second, first & second & third, first | second | third], axis=1)
-        targets = simulate(netlist, inputs)
-        super().__init__(inputs, targets, ~np.zeros_like(targets))
-        self.netlist, self.gate_set, self.rng = netlist, gate_set, rng
-        self.patterns, self.check_words = np.inf, _PROOF_WORDS
+    def __init__(self, window: Wiring, rng: np.random.Generator) -> None:
+        self.window, self.rng, self.tabulated = window, rng, window.inputs <= _MOST_TABULATED_LEAVES
+        inputs = _shuffled_patterns(window.inputs) if self.tabulated else _biased_patterns(window.inputs, rng)
+        targets = simulate(window, inputs)
+        patterns, check_words = (2**window.inputs, inputs.shape[1]) if self.tabulated else (math.inf, _PROOF_WORDS)
+        super().__init__(inputs, targets, np.full_like(targets, 2**64 - 1), patterns, check_words)
+
+    def draw(self, count: int, rng: np.random.Generator) -> Words:
+        words = np.arange(count // 64) % self.inputs.shape[1]  # the cases are in random order already
+        return np.concatenate([self.inputs.take(words, axis=1), self.cares.take(words, axis=1)])
 
     def counterexample(self, annealer: CircuitAnnealer) -> Bits | None:
         """Raises `Undecided` if the solver gives up."""
-        if (column := super().counterexample(annealer)) is not None:
+        if (column := super().counterexample(annealer)) is not None or self.tabulated:
             return column
-        candidate = self.gate_set.netlist(annealer.code(), self.netlist.inputs, self.netlist.outputs)
-        if (pattern := difference(self.netlist, candidate, _CONFLICTS)) is None:
+        if (pattern := difference(self.window, annealer.wiring(), _CONFLICTS)) is None:
             return None
         # The next errors are likely to be near this one, so its neighbours replace some of the random cases.
         neighbours = pack(np.array(pattern)[:, None] ^ (self.rng.random((len(pattern), 256)) < 2 / len(pattern)))
         words = self.rng.choice(_RANDOM_WORDS, neighbours.shape[1], replace=False)
-        self.inputs[:, words], self.targets[:, words] = neighbours, simulate(self.netlist, neighbours)
+        self.inputs[:, words], self.targets[:, words] = neighbours, simulate(self.window, neighbours)
         return np.array([*pattern, *[True] * len(self.targets)])
 
 
-def tabulated(netlist: Netlist) -> list[Cases]:
-    """Each output of a netlist on every input pattern."""
-    inputs = len(netlist.inputs)
-    return [Cases.of_every_pattern(inputs, target) for target in simulate(netlist, every_pattern(inputs))]
+@cache
+def _shuffled_patterns(inputs: int) -> Words:
+    """Every pattern once, and then again until a block is full."""
+    patterns = np.resize(np.random.default_rng(0).permutation(2**inputs), max(2**inputs, 64 * _BLOCK))
+    return pack((patterns >> np.arange(inputs)[:, None]) & 1)
+
+
+def _biased_patterns(inputs: int, rng: np.random.Generator) -> Words:
+    """Long ANDs and ORs switch only on patterns of nearly all ones or zeros, so the share of ones varies."""
+    first, second, third = rng.integers(2**64, size=(3, inputs, _RANDOM_WORDS // 4), dtype=np.uint64)
+    return np.stack([first, second, first & second & third, first | second | third], axis=2).reshape(inputs, -1)

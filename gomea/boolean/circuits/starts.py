@@ -14,8 +14,9 @@ from gomea.boolean.circuits import DEFAULT_GATES, counting
 from gomea.boolean.circuits.balancing import shallower
 from gomea.boolean.circuits.builder import CircuitBuilder
 from gomea.boolean.circuits.diagrams import Diagram, Expansion, InputOrder, Values
-from gomea.boolean.circuits.effort import Effort
-from gomea.boolean.circuits.gate_set import Code, GateSet
+from gomea.boolean.circuits.effort import Effort, unlimited_budget
+from gomea.boolean.circuits.gate_set import GateSet
+from gomea.boolean.circuits.wiring import Timing, Wiring
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.covers import irredundant_cover
 from gomea.boolean.constructions.formula import input_formulas
@@ -53,30 +54,31 @@ class _Abandoned(Exception):
 class Starts:
     """For a table without contradictions."""
 
-    def __init__(self, table: Table, gate_set: GateSet, timing: Code | None, effort: Effort, seed: int) -> None:
+    def __init__(self, table: Table, gate_set: GateSet, timing: Timing | None, effort: Effort, seed: int) -> None:
         self.table, self.gate_set, self.timing, self.effort = table, gate_set, timing, effort
         self.rng = np.random.default_rng(seed)
         self.cells = len(table.outputs) << len(table.inputs)
         self.deadline = effort.clock() + _TIME_SHARE * effort.seconds_left
-        self.found: list[Code] = []
+        self.found: list[Wiring] = []
 
-    def build(self, given: Code | None) -> list[Code]:
+    def build(self, given: list[Wiring]) -> list[Wiring]:
         """At least one circuit, however short the time."""
-        self.found = [] if given is None else [given]
+        self.found = given.copy()
         affordable = not self.found or self.cells <= _CELLS_PER_SECOND * min(self.effort.seconds, 10)
         with suppress(_Abandoned):
             for construction in self._constructions() if affordable else ():
                 self._check_time()
                 builder = CircuitBuilder(len(self.table.inputs), self.gate_set)
                 with suppress(_Abandoned, Stop):
-                    self.found.append(builder.code(construction(builder)))
+                    self.found.append(builder.wiring(construction(builder)))
         if not self.found:
             raise InputError(f"no circuit of up to {MOST_GATES:,} gates was found to start from")
         if self.timing is not None:
             self.deadline = self.effort.clock() + _TIME_SHARE * self.effort.seconds_left
-            inputs, smallest = len(self.table.inputs), sorted(self.found, key=len)[:_BALANCED_STARTS]
-            self.found += (shallower(code, self.timing, inputs, self.gate_set, self._late) for code in smallest)
-        return [*{code.tobytes(): code for code in self.found if len(code) // 3 <= self._most_gates()}.values()]
+            smallest = sorted(self.found, key=attrgetter("size"))[:_BALANCED_STARTS]
+            self.found += (shallower(start, self.timing, self.gate_set, self._late) for start in smallest)
+        distinct = {start.gates.tobytes(): start for start in self.found}
+        return [start for start in distinct.values() if start.size <= self._most_gates()]
 
     def _constructions(self) -> Iterator[Method]:
         """The quick and the likely come first."""
@@ -150,7 +152,7 @@ class Starts:
             return builder.any_of(builder.all_of(literal + 2 for literal in cube) for cube in cubes)
 
         pairs = ((covered(function), covered(~function) ^ 1) for function in map(Function.of, self.table.cases))
-        return [min(pair, key=lambda literal: builder.depths[literal >> 1]) for pair in pairs]
+        return [min(pair, key=builder.depth) for pair in pairs]
 
     def _formulas(self, builder: CircuitBuilder) -> list[int]:
         """The formulas that `solve` starts from, one output at a time, with equal parts shared."""
@@ -161,7 +163,7 @@ class Starts:
                 program = self._formula(output)
             except InputError as error:
                 raise InputError(f"output {name!r}: {error}") from None
-            literals += builder.copy(Netlist.of(self.table.inputs, [(name, program)]))
+            literals += builder.copy(Wiring.of(Netlist.of(self.table.inputs, [(name, program)])))
         return literals
 
     def _formula(self, output: int) -> Program:
@@ -170,7 +172,7 @@ class Starts:
             return Program((TRUE if cases.target.any() else FALSE,))
         inputs = input_formulas(len(cases.inputs), (*DEFAULT_GATES, *["xor"] * self.gate_set.has_xor))
         if not self.gate_set.complete:
-            return formula_within(cases, inputs, gates, Budget(Limits(evaluations=2**62))).program(keep_xor=True)
+            return formula_within(cases, inputs, gates, unlimited_budget()).program(keep_xor=True)
         cubes = cover.rows(output, ON) if cover and cover.unlisted != ON else None
         share = max(1e-3, self.deadline - self.effort.clock()) / (len(self.table.outputs) - output)
         seconds, evaluations = (None, 1) if math.isinf(share) else (share, None)
@@ -182,7 +184,7 @@ class Starts:
     def _most_gates(self) -> int:
         if not self.found:
             return MOST_GATES
-        return _OVERSIZE ** (1 if self.timing is None else 3) * (min(map(len, self.found)) // 3 + 5)
+        return _OVERSIZE ** (1 if self.timing is None else 3) * (min(start.size for start in self.found) + len(self.table.outputs) // 3 + 5)
 
     def _late(self) -> bool:
         return self.effort.clock() > self.deadline or self.effort.interrupted()
@@ -193,7 +195,7 @@ class Starts:
 
     def _poll(self, builder: CircuitBuilder) -> None:
         self._check_time()
-        if len(builder.gates) > self._most_gates():
+        if builder.size > self._most_gates():
             raise _Abandoned
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gomea.boolean.circuits.circuit import Circuit
 from gomea.boolean.circuits.solving import CircuitSolver
+from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formulas import wording as table_wording
 from gomea.core.command import counted
@@ -15,7 +16,7 @@ def findings(file: str, solver: CircuitSolver) -> Iterator[str]:
     source = solver.source
     ports = f"{file}: {counted(len(source.inputs), 'input')}, {counted(len(source.outputs), 'output')}"
     if isinstance(source, Netlist):
-        yield f"{ports}, {counted(len(source.gates), 'gate')}, depth {source.depth:,}"
+        yield f"{ports}, {counted(len(source.gates), 'gate')}, depth {Wiring.of(source).depth():,}"
     elif source.wide:
         yield ports
         yield from (f"Note: {note}" for note in source.notes)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
-from gomea.boolean.gates import variable
+from gomea.boolean.gates import FALSE, GATES, NOT, TRUE, variable
 from gomea.core.errors import InputError
 from gomea.core.program import Primitive, Program
 
@@ -62,17 +61,18 @@ class Netlist:
         """The signal of the first gate."""
         return 1 + len(self.inputs)
 
-    @cached_property
-    def levels(self) -> list[int]:
-        """Per signal, the most gates on a path to it."""
-        levels = [0] * self.first_gate
-        for gate in self.gates:
-            levels.append(1 + max(levels[operand >> 1] for operand in gate.operands))
-        return levels
+    def programs(self) -> list[Program]:
+        """A program per output, in which each gate is one learned terminal."""
+        signals = [*map(Program.call, (FALSE, *map(variable, range(len(self.inputs)))))]
 
-    @property
-    def depth(self) -> int:
-        return max((self.levels[driver >> 1] for driver in self.drivers), default=0)
+        def program(literal: int) -> Program:
+            if literal == 1:
+                return Program.call(TRUE)
+            return Program.call(NOT, signals[literal >> 1]) if literal & 1 else signals[literal >> 1]
+
+        for kind, operands in self.gates:
+            signals.append(Program.call(GATES[kind], *map(program, operands)).as_terminal())
+        return [*map(program, self.drivers)]
 
 
 def check_counts(inputs: int, outputs: int, gates: int) -> None:

@@ -8,7 +8,8 @@ from tables import abc, needs_abc
 from gomea import InputError, solve_circuit
 from gomea.boolean.circuits import sample, search
 from gomea.boolean.circuits.problem import arithmetic
-from gomea.boolean.circuits.specification import TableSpecification
+from gomea.boolean.circuits.specification import Specification
+from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.netlist import Gate
 from gomea.boolean.formats.netlist_files import write_netlist
 from gomea.core import cpu
@@ -149,7 +150,7 @@ def test_depth_is_bounded(gates, limit):
 def test_depth_of_a_wide_netlist_is_bounded(limit):
     given = wasteful_adder(16)
     circuit = solve_circuit(given, gates=WITH_XOR, max_depth=limit, evaluations=30_000)
-    assert circuit.depth <= limit < given.depth
+    assert circuit.depth <= limit < Wiring.of(given).depth()
 
 
 def test_an_impossible_depth_is_refused():
@@ -186,6 +187,6 @@ def test_every_instruction_set_gives_the_same_circuit():
 
 
 def test_a_wrong_circuit_cannot_pass(monkeypatch):
-    monkeypatch.setattr(TableSpecification, "counterexample", lambda self, annealer: None)
+    monkeypatch.setattr(Specification, "counterexample", lambda self, annealer: None)
     with pytest.raises(AssertionError, match="failed its check"):
         solve_circuit(**columns(14, lambda x: [int(x in (5, 777, 9000))]), evaluations=2000)

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from gomea.boolean.cases import Cases, every_pattern, pack
+from gomea.boolean.circuits.builder import in_gate_set
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import GateSet
 from gomea.boolean.circuits.starts import Starts
 from gomea.boolean.circuits.verification import simulate
+from gomea.boolean.circuits.wiring import Timing
 from gomea.boolean.formats.table import Table
 
 
@@ -27,9 +29,10 @@ def test_every_start_is_right_wherever_the_table_cares(gates):
     gate_set, count = GateSet(gates.split(",")), 0
     for seed in range(70):
         table = random_table(np.random.default_rng(seed), 1 + seed % 7, 1 + seed % 3)
-        timing = None if seed % 4 else np.array([0] * len(table.inputs) + [4] * len(table.outputs), np.intc)
-        for code in Starts(table, gate_set, timing, Effort(None, 100_000), seed).build(None):
-            outputs = simulate(gate_set.netlist(code, table.inputs, table.outputs), every_pattern(len(table.inputs)))
+        arrivals, required = np.zeros(len(table.inputs), np.intc), np.full(len(table.outputs), 4, np.intc)
+        timing = None if seed % 4 else Timing(arrivals, required)
+        for start in Starts(table, gate_set, timing, Effort(None, 100_000), seed).build([]):
+            outputs = simulate(in_gate_set(start, gate_set), every_pattern(len(table.inputs)))
             assert all(
                 np.array_equal(row & each.care, each.target) for row, each in zip(outputs, table.cases, strict=True)
             )

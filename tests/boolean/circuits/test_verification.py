@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,47 +6,67 @@ from netlists import bits, evaluate, named, random_netlist, wasteful_adder
 
 from gomea.boolean.cases import every_pattern, unpack
 from gomea.boolean.circuits.verification import Undecided, difference, proved_in_steps, simulate
-from gomea.boolean.circuits.windows import joined, partition
+from gomea.boolean.circuits.windows import joined, windows_of
+from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.netlist import Gate
+from gomea.core.rng import Rng
 
 
-def table(netlist):
-    return [evaluate(netlist, bits(pattern, len(netlist.inputs))) for pattern in range(2 ** len(netlist.inputs))]
+def values(wiring, pattern):
+    return evaluate(wiring.named([""] * wiring.inputs, []), pattern)
 
 
-def mutated(netlist, rng):
-    gates = list(netlist.gates)
-    at = rng.randrange(len(gates))
-    gates[at] = Gate(rng.choice(["and", "nor", "xnor"]), gates[at].operands)
-    return replace(netlist, gates=tuple(gates))
+def table(wiring):
+    return [values(wiring, bits(pattern, wiring.inputs)) for pattern in range(2**wiring.inputs)]
+
+
+def mutated(wiring, rng):
+    gates = wiring.gates.copy()
+    gates[rng.randrange(len(gates)), 0] = rng.randrange(6)
+    return wiring._replace(gates=gates)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_simulation_agrees_with_a_naive_evaluator(seed):
-    netlist = random_netlist(random.Random(seed), 7, 40, 5)
-    assert np.array_equal(unpack(simulate(netlist, every_pattern(7)), 128).T, table(netlist))
+    wiring = Wiring.of(random_netlist(random.Random(seed), 7 + seed, 40, 5))
+    assert np.array_equal(unpack(simulate(wiring, every_pattern(7 + seed)), 128 << seed).T, table(wiring))
 
 
-def test_the_solver_agrees_with_a_naive_evaluator():
+@pytest.mark.parametrize("padding", [0, 20])
+def test_a_difference_agrees_with_a_naive_evaluator(padding):
+    """One more output reads the padding, which makes the inputs too many to simulate, so the SAT solver is asked."""
+
+    def padded(wiring):
+        gates = [Gate(kind, tuple(map(moved, operands))) for kind, operands in wiring.named([], []).gates]
+        last = 2 * (5 + padding + len(gates))
+        gates += [Gate("xor", (last + 2 * at, 12 + 2 * at)) for at in range(padding)]
+        return Wiring.of(named(5 + padding, gates, [*map(moved, wiring.drivers), last + 2 * padding]))
+
+    def moved(literal):
+        return literal + 2 * padding * (literal >= 12)
+
     verdicts = set()
     for rng in map(random.Random, range(80)):
-        first = random_netlist(rng, 5, 25, 3)
+        first = Wiring.of(random_netlist(rng, 5, 25, 3))
+        first.drivers[0] = 60
         second = mutated(first, rng)
-        pattern = difference(first, second, 10_000)
+        pattern = difference(padded(first), padded(second), 10_000)
         verdicts.add(pattern is None)
-        assert (
-            table(first) == table(second) if pattern is None else evaluate(first, pattern) != evaluate(second, pattern)
-        )
+        if pattern is None:
+            assert table(first) == table(second)
+        else:
+            assert values(first, pattern[:5]) != values(second, pattern[:5])
     assert verdicts == {False, True}
 
 
 def test_windows_hold_every_gate_and_no_wrong_window_passes():
     verdicts = set()
     for seed in range(80):
-        rng, whole = random.Random(seed), wasteful_adder(3)
-        windows = partition(whole, 3 + seed % 3, np.random.default_rng(seed), lambda: False)
-        assert sorted(gate for window in windows for gate in window.gates) == [*range(8, 29)]
-        parts = [window.netlist(whole) for window in windows]
+        rng, whole = random.Random(seed), Wiring.of(wasteful_adder(3))
+        windows = windows_of(whole, 3 + seed % 3, 400, Rng(seed))
+        assert sum(window.wiring.size for window in windows) == 21
+        assert all(len(window.leaves) <= 3 + seed % 3 for window in windows)
+        parts = [window.wiring for window in windows]
         at = rng.randrange(len(parts))
         original, parts[at] = parts[at], mutated(parts[at], rng)
         changed, matches = joined(whole, windows, parts)
@@ -59,7 +78,8 @@ def test_windows_hold_every_gate_and_no_wrong_window_passes():
 
 def test_a_hard_proof_is_given_up():
     def parity(order):
-        return named(40, [Gate("xor", (2 * (40 + at) if at else order[0], order[at + 1])) for at in range(39)], [158])
+        gates = [Gate("xor", (2 * (40 + at) if at else order[0], order[at + 1])) for at in range(39)]
+        return Wiring.of(named(40, gates, [158]))
 
     pair = parity([*range(2, 82, 2)]), parity(random.Random(1).sample(range(2, 82, 2), 40))
     with pytest.raises(Undecided):

@@ -1,0 +1,4 @@
+from gomea.boolean.circuits.wiring import Wiring
+from gomea.core.rng import Rng
+
+def partition(wiring: Wiring, most_leaves: int, most_gates: int, rng: Rng) -> list[tuple[list[int], list[int]]]: ...

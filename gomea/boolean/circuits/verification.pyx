@@ -1,0 +1,196 @@
+"""Checks a circuit against a table or another circuit. On purpose, it uses no code of the search."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport uint64_t
+
+from functools import cache
+
+import numpy as np
+
+from gomea.boolean.cases import every_pattern
+from gomea.boolean.circuits.wiring import Wiring
+
+cdef enum:
+    AND, NAND, NOR, OR, XOR, XNOR  # in the order of `wiring.KINDS`
+
+cdef enum:
+    BLOCK = 16  # words that are simulated together
+    MOST_SIMULATED_VARIABLES = 16  # with more, the SAT solver is asked
+
+
+class Undecided(Exception):
+    """The SAT solver gave up."""
+
+
+def simulate(wiring, const uint64_t[:, :] inputs):
+    """A packed row per output, from one per input."""
+    cdef const int[:, ::1] gates = wiring.gates
+    cdef const int[::1] drivers = wiring.drivers
+    cdef uint64_t[:, ::1] outputs = np.empty((len(drivers), inputs.shape[1]), np.uint64)
+    cdef uint64_t[:, ::1] values = np.zeros((1 + len(inputs) + len(gates), BLOCK), np.uint64)
+    cdef uint64_t a, b, negate_a, negate_b, negate
+    cdef Py_ssize_t start, words, word, index, first, second, signal
+    cdef int kind
+    for start in range(0, inputs.shape[1], BLOCK):
+        PyErr_CheckSignals()
+        words = min(BLOCK, inputs.shape[1] - start)
+        for index in range(len(inputs)):
+            for word in range(words):
+                values[1 + index, word] = inputs[index, start + word]
+        for index in range(len(gates)):
+            kind, first, second = gates[index, 0], gates[index, 1] >> 1, gates[index, 2] >> 1
+            negate_a, negate_b = -<uint64_t>(gates[index, 1] & 1), -<uint64_t>(gates[index, 2] & 1)
+            negate, signal = -<uint64_t>(kind in (NAND, NOR, XNOR)), 1 + len(inputs) + index
+            for word in range(words):
+                a, b = values[first, word] ^ negate_a, values[second, word] ^ negate_b
+                values[signal, word] = (a & b if kind <= NAND else a | b if kind <= OR else a ^ b) ^ negate
+        for index in range(len(drivers)):
+            for word in range(words):
+                outputs[index, start + word] = values[drivers[index] >> 1, word] ^ -<uint64_t>(drivers[index] & 1)
+    return outputs.base
+
+
+def difference(first, second, conflicts):
+    """An input pattern on which two circuits differ, or None if there is none. It may raise `Undecided`."""
+    cdef Miter miter = Miter(Side(first), Side(second), zip(first.drivers, second.drivers))
+    true = miter.solve(conflicts)
+    return None if true is None else [signal in true for signal in range(1, first.inputs + 1)]
+
+
+def proved_in_steps(first, second, steps, conflicts):
+    """Proves two circuits equal with the help of inner signals that are claimed to match. A false claim cannot pass.
+
+    A step is a list of pairs of literals, one in each circuit. Once they are proved equal, later steps take each pair
+    as one free variable and do not look behind it, so every proof stays small.
+    """
+    cdef Side left = Side(first), right = Side(second)
+    cdef int one, other
+    for matches in [*steps, list(zip(first.drivers, second.drivers))]:
+        try:
+            if Miter(left, right, matches).solve(conflicts) is not None:
+                return False
+        except Undecided:
+            return False
+        for one, other in matches:
+            if right.variables[other >> 1] < 0:
+                right.variables[other >> 1] = other & ~1
+            if left.variables[one >> 1] < 0:
+                left.variables[one >> 1] = right.variables[other >> 1] ^ ((one ^ other) & 1)
+    return True
+
+
+@cython.final
+cdef class Side:
+    """One of two circuits that are compared."""
+
+    cdef const int[:, ::1] gates
+    cdef int first_gate
+    # Per signal, -1 or the literal of the free variable that it equals. Variables are numbered as the second circuit's
+    # signals are, and variable 0 is the constant 0.
+    cdef int[::1] variables
+
+    def __init__(self, wiring):
+        self.gates, self.first_gate = wiring.gates, 1 + wiring.inputs
+        self.variables = np.append(2 * np.arange(self.first_gate), np.full(wiring.size, -1)).astype(np.intc)
+
+
+@cython.final
+cdef class Miter:
+    """Parts of two circuits as one graph of ANDs, in which what they have in common is one node."""
+
+    cdef dict inputs  # the literal of each free variable that is read
+    cdef dict ands  # the literal of each AND, by its two operands as one number
+    cdef list failures  # per match that is not plainly true, the literal that is 1 where it fails
+
+    def __init__(self, Side first, Side second, matches):
+        self.inputs, self.ands = {0: 0}, {}
+        cdef dict left = {}, right = {}
+        pairs = [(self.add_cone(first, left, one), self.add_cone(second, right, other)) for one, other in matches]
+        self.failures = [self.add_xor(one, other) for one, other in pairs if one != other]
+
+    cdef solve(self, conflicts):
+        # The free variables that are 1 in a pattern on which some match fails, or None if none can fail.
+        if not self.failures:
+            return None
+        # The nodes are numbered anew, with the variables first.
+        renamed = np.empty(2 * (len(self.inputs) + len(self.ands)), np.intc)
+        literals = np.array([*self.inputs.values(), *self.ands.values()])
+        renamed[literals], renamed[literals + 1] = np.arange(len(renamed)).reshape(-1, 2).T
+        keys, gates = np.array([*self.ands], np.int64), np.full((len(self.ands), 3), AND, np.intc)
+        gates[:, 1], gates[:, 2] = renamed[keys >> 32], renamed[keys & ((1 << 32) - 1)]
+        wiring = Wiring(len(self.inputs) - 1, gates, renamed[self.failures])
+        pattern = by_simulation(wiring) if wiring.inputs <= MOST_SIMULATED_VARIABLES else by_solver(wiring, conflicts)
+        return None if pattern is None else {variable for variable, bit in zip(self.inputs, [0, *pattern]) if bit}
+
+    cdef int add_cone(self, Side side, dict literals, int root) except -1:
+        # Adds all that a literal depends on. `literals` has those of the side's signals that were added before.
+        cdef list pending = [root >> 1]
+        cdef int signal, variable, first, second
+        while pending:
+            signal = pending.pop()
+            variable = side.variables[signal]
+            if signal in literals:
+                continue
+            if variable >= 0:
+                literals[signal] = self.inputs.setdefault(variable >> 1, self.next_literal()) ^ (variable & 1)
+                continue
+            first, second = side.gates[signal - side.first_gate, 1], side.gates[signal - side.first_gate, 2]
+            a, b = literals.get(first >> 1), literals.get(second >> 1)
+            if a is None or b is None:
+                pending += (signal, first >> 1, second >> 1)
+            else:
+                literals[signal] = self.add_gate(side.gates[signal - side.first_gate, 0], a ^ (first & 1), b ^ (second & 1))
+        return literals[root >> 1] ^ (root & 1)
+
+    cdef int add_gate(self, int kind, int a, int b) except -1:
+        if kind in (AND, NAND):
+            return self.add_and(a, b) ^ (kind == NAND)
+        if kind in (OR, NOR):
+            return self.add_and(a ^ 1, b ^ 1) ^ (kind == OR)
+        return self.add_xor(a, b) ^ (kind == XNOR)
+
+    cdef int add_xor(self, int a, int b) except -1:
+        return self.add_and(self.add_and(a & ~1, b & ~1) ^ 1, self.add_and(a | 1, b | 1) ^ 1) ^ ((a ^ b) & 1)
+
+    cdef int add_and(self, int a, int b) except -1:
+        a, b = min(a, b), max(a, b)
+        if a == 0 or a == b ^ 1:
+            return 0
+        return b if a == 1 or a == b else self.ands.setdefault((<uint64_t>a << 32) | b, self.next_literal())
+
+    cdef int next_literal(self):
+        return 2 * (len(self.inputs) + len(self.ands))
+
+
+cdef by_simulation(wiring):
+    # An input pattern that makes some output 1, or None.
+    inputs = simulated_patterns()[:wiring.inputs, :max(1, (1 << wiring.inputs) // 64)]
+    ones = np.bitwise_or.reduce(simulate(wiring, inputs))
+    if not ones.any():
+        return None
+    word = np.flatnonzero(ones)[0]
+    return [(row >> (int(ones[word]).bit_length() - 1)) & 1 for row in inputs[:, word].tolist()]
+
+
+cdef by_solver(wiring, conflicts):
+    # The same for a circuit of ANDs with any number of inputs.
+    from pysat.solvers import Minisat22
+
+    # Solvers number variables from 1, and negate with a minus sign.
+    dimacs = (np.arange(1, 2 + wiring.inputs + wiring.size)[:, None] * [1, -1]).ravel()
+    with Minisat22() as solver:
+        solver.append_formula([[-1], dimacs[wiring.drivers].tolist()])
+        for gate, (a, b) in enumerate(dimacs[wiring.gates[:, 1:]].tolist(), 2 + wiring.inputs):
+            solver.append_formula([[-gate, a], [-gate, b], [gate, -a, -b]])
+        solver.conf_budget(conflicts)
+        satisfiable = solver.solve_limited(expect_interrupt=True)  # or else it takes over Ctrl-C
+        if satisfiable is None:
+            raise Undecided
+        true = set(solver.get_model() or ())
+    return [variable in true for variable in range(2, 2 + wiring.inputs)] if satisfiable else None
+
+
+@cache
+def simulated_patterns():
+    return every_pattern(MOST_SIMULATED_VARIABLES)

@@ -1,0 +1,71 @@
+"""A circuit as arrays and without names, which is how the search and the verifier hold it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gomea.boolean.formats.netlist import Gate, Netlist
+
+Ints = NDArray[np.intc]
+Cost = tuple[int, int]  # the levels by which the outputs pass the limit on depth, in all; then the gates
+
+KINDS = ("and", "nand", "nor", "or", "xor", "xnor")  # a kind's position is its code, which has these bits:
+NEGATES_RESULT, NEGATES_OPERANDS, IS_XOR = 1, 2, 4
+
+
+class Timing(NamedTuple):
+    """A limit on depth."""
+
+    arrivals: Ints  # per input, the depth that it already has
+    required: Ints  # per output, the most depth that it may have
+
+
+class Wiring(NamedTuple):
+    """Signals and literals are numbered as in a `Netlist`."""
+
+    inputs: int
+    gates: Ints  # a row per gate: the code of its kind, and the literals of its two operands
+    drivers: Ints  # the literal of each output
+
+    @classmethod
+    def of(cls, netlist: Netlist) -> Self:
+        codes = {name: code for code, name in enumerate(KINDS)}
+        numbers = [number for kind, (first, second) in netlist.gates for number in (codes[kind], first, second)]
+        return cls(len(netlist.inputs), np.array(numbers, np.intc).reshape(-1, 3), np.array(netlist.drivers, np.intc))
+
+    def named(self, inputs: Sequence[str], outputs: Sequence[str]) -> Netlist:
+        kinds, firsts, seconds = self.gates.T.tolist()
+        gates = map(Gate, map(KINDS.__getitem__, kinds), zip(firsts, seconds, strict=True))
+        return Netlist(tuple(inputs), tuple(gates), tuple(outputs), tuple(self.drivers.tolist()))
+
+    @property
+    def size(self) -> int:
+        """The number of gates."""
+        return len(self.gates)
+
+    def levels(self) -> Ints:
+        """Per signal, the most gates on a path from an input to it."""
+        levels = [0] * (1 + self.inputs)
+        for first, second in zip(*(self.gates[:, 1:].T >> 1).tolist(), strict=True):
+            levels.append(1 + max(levels[first], levels[second]))
+        return np.array(levels, np.intc)
+
+    def depth(self) -> int:
+        return int(self.levels()[self.drivers >> 1].max())
+
+    def required_levels(self, required: Ints) -> Ints:
+        """Per signal, the highest level at which it lets every output keep to its `required` depth."""
+        levels = np.full(1 + self.inputs + self.size, self.size + required.max())
+        np.minimum.at(levels, self.drivers >> 1, required)
+        highest = levels.tolist()
+        for first, second in zip(*(self.gates[::-1, 1:].T >> 1).tolist(), strict=True):
+            levels[len(highest) - 1] = level = highest.pop()
+            highest[first], highest[second] = min(highest[first], level - 1), min(highest[second], level - 1)
+        levels[: len(highest)] = highest
+        return levels.astype(np.intc)
+
+    def cost(self, max_depth: int | None) -> Cost:
+        excess = 0 if max_depth is None else np.maximum(self.levels()[self.drivers >> 1] - max_depth, 0).sum()
+        return int(excess), self.size
