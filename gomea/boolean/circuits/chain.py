@@ -63,14 +63,13 @@ class Chain:
         seconds = min(quota.seconds, quota.deadline - began)
         gates = self.annealer.gates + 1
         heat = min(heat, quota.expected_moves(gates) / gates / _MOVES_PER_GATE_AND_HEAT)
+        step = max(quota.moves / 32, 4 * gates)  # the moves at one heat
         with suppress(Undecided):
             while seconds > 0 and self.best_cost > (0, self.goal.fewest_gates) and not channel.interrupted():
                 now = self.clock()
                 if (done := max(self.moves / quota.moves, (now - began) / seconds)) >= 1:
                     break
-                self._advance(
-                    int(min(self._stride(), quota.moves / 32 + 1, quota.moves - self.moves)), heat * COOLING**done
-                )
+                self._advance(int(min(self._stride(), step, quota.moves - self.moves)), heat * COOLING**done)
                 if now - reported > 0.2:
                     reported = now
                     channel.send(self.best_cost)
