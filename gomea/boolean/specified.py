@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from gomea.boolean.cases import MOST_COMPLETE_INPUTS, Cases, every_pattern, output_of
 from gomea.boolean.formats.netlist import Netlist
-from gomea.boolean.gates import FALSE, GATES, NOT, variable
 from gomea.boolean.problem import BooleanProblem
 from gomea.core.errors import InputError
 from gomea.core.program import Program
@@ -58,11 +57,4 @@ class NetlistOutput(SpecifiedProblem):
 
     @cached_property
     def formula(self) -> Program:
-        signals = [Program.call(FALSE), *(Program.call(variable(index)) for index in range(self.size))]
-
-        def of_literal(literal: int) -> Program:
-            return Program.call(NOT, signals[literal >> 1]) if literal & 1 else signals[literal >> 1]
-
-        for gate in self.netlist.gates:
-            signals.append(Program.call(GATES[gate.kind], *map(of_literal, gate.operands)).as_terminal())
-        return of_literal(self.netlist.drivers[self.output])
+        return self.netlist.programs()[self.output]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gomea.boolean.circuits.wiring import Wiring
-from gomea.boolean.formats.infix import quoted
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.netlist_files import NETLIST_EXTENSIONS, write_netlist
 from gomea.boolean.formats.writers import equations
@@ -56,7 +55,7 @@ class Circuit:
         return f"<Circuit of {self.gates} gates, depth {self.depth}>"
 
     def __str__(self) -> str:
-        return "\n".join(equations(self.netlist, quoted))
+        return "\n".join(equations(self.netlist))
 
     def write(self, file: str | os.PathLike[str]) -> None:
         """Exports in the format of the file's extension: .aig, .aag, .blif, .v, .eqn, .py, .dot or .json.

@@ -30,7 +30,9 @@ STAGES = (Stage(8, 0.07, 0.3), Stage(3, 0.13, 0.3), Stage(1, 0.75, 0.6), Stage(1
 _FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains rather than shorter ones
 
 
-def race(goal: Goal, starts: list[Outcome], effort: Effort, rng: Rng, report: Callable[[Cost], None]) -> Iterator[Wiring]:
+def race(
+    goal: Goal, starts: list[Outcome], effort: Effort, rng: Rng, report: Callable[[Cost], None]
+) -> Iterator[Wiring]:
     """Yields better and better circuits than the starts. `report` is given the cost of some in between."""
     ranked = sorted(starts, key=attrgetter("cost"))
     work = partial(_anneal, goal, effort.meters())

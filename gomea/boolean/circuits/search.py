@@ -102,7 +102,9 @@ class Synthesis:
         table = replace(self.table, cases=tuple(output.settled for output in self.survey.outputs))
         inputs, outputs = len(table.inputs), len(table.outputs)
         timing = None if limit is None else Timing(np.zeros(inputs, np.intc), np.full(outputs, limit, np.intc))
-        built = Starts(table, gate_set, timing, effort, rng.bits()).build([searchable(each, gate_set) for each in usable])
+        built = Starts(table, gate_set, timing, effort, rng.bits()).build(
+            [searchable(each, gate_set) for each in usable]
+        )
         starts = [Outcome(start, in_gate_set(start, gate_set).cost(limit), None, 0) for start in built]
         best = in_gate_set(min(starts, key=attrgetter("cost")).wiring, gate_set)
         yield best

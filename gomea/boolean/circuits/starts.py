@@ -184,7 +184,8 @@ class Starts:
     def _most_gates(self) -> int:
         if not self.found:
             return MOST_GATES
-        return _OVERSIZE ** (1 if self.timing is None else 3) * (min(start.size for start in self.found) + len(self.table.outputs) // 3 + 5)
+        smallest = min(start.size for start in self.found) + len(self.table.outputs) // 3
+        return _OVERSIZE ** (1 if self.timing is None else 3) * (smallest + 5)
 
     def _late(self) -> bool:
         return self.effort.clock() > self.deadline or self.effort.interrupted()

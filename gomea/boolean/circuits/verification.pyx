@@ -126,7 +126,7 @@ cdef class Miter:
     cdef int add_cone(self, Side side, dict literals, int root) except -1:
         # Adds all that a literal depends on. `literals` has those of the side's signals that were added before.
         cdef list pending = [root >> 1]
-        cdef int signal, variable, first, second
+        cdef int signal, variable, gate, first, second
         while pending:
             signal = pending.pop()
             variable = side.variables[signal]
@@ -135,12 +135,13 @@ cdef class Miter:
             if variable >= 0:
                 literals[signal] = self.inputs.setdefault(variable >> 1, self.next_literal()) ^ (variable & 1)
                 continue
-            first, second = side.gates[signal - side.first_gate, 1], side.gates[signal - side.first_gate, 2]
+            gate = signal - side.first_gate
+            first, second = side.gates[gate, 1], side.gates[gate, 2]
             a, b = literals.get(first >> 1), literals.get(second >> 1)
             if a is None or b is None:
                 pending += (signal, first >> 1, second >> 1)
             else:
-                literals[signal] = self.add_gate(side.gates[signal - side.first_gate, 0], a ^ (first & 1), b ^ (second & 1))
+                literals[signal] = self.add_gate(side.gates[gate, 0], a ^ (first & 1), b ^ (second & 1))
         return literals[root >> 1] ^ (root & 1)
 
     cdef int add_gate(self, int kind, int a, int b) except -1:

@@ -48,7 +48,7 @@ def joined(whole: Wiring, windows: list[Window], parts: list[Wiring]) -> tuple[W
 
 
 def _renamed(literals: Ints, by_signal: Ints) -> Ints:
-    return by_signal[literals >> 1] ^ (literals & 1)
+    return np.asarray(by_signal[literals >> 1] ^ (literals & 1), np.intc)
 
 
 def _rewired(gates: Ints, by_signal: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar, cast
 
 from gomea.boolean.gates import FALSE, GATES, NOT, TRUE, variable
 from gomea.core.errors import InputError
@@ -41,19 +41,24 @@ class Netlist:
         """Each program gives one output, or several if it ends in `OUTPUTS(...)`."""
         drivers: list[int] = []
         leaves = {"0": 0, "1": 1} | {variable(index).name: 2 * index + 2 for index in range(len(inputs))}
-        gates: dict[Gate, int] = {}
+        literals: dict[tuple[str, tuple[int, ...]], int] = {}  # of each gate
 
         def literal(primitive: Primitive, operands: Sequence[int]) -> int:
+            if not operands:
+                return leaves[primitive.name]
+            if primitive.name == "NOT":
+                return operands[0] ^ 1
             if primitive.name == "OUTPUTS":
                 drivers.extend(operands[:-1])
                 return operands[-1]
-            if primitive.arity < 2:
-                return operands[0] ^ 1 if operands else leaves[primitive.name]
-            ordered = sorted(operands) if primitive.arity == 2 else operands  # every binary gate commutes
-            return gates.setdefault(Gate(primitive.name.lower(), tuple(ordered)), 2 * (1 + len(inputs) + len(gates)))
+            swap = len(operands) == 2 and operands[0] > operands[1]  # every gate of two operands commutes
+            key = primitive.name, (operands[1], operands[0]) if swap else tuple(operands)
+            return literals.setdefault(key, 2 * (1 + len(inputs) + len(literals)))
 
         for program in programs:
             drivers.append(program.fold(literal))
+        kinds = {gate.name: kind for kind, gate in GATES.items()}
+        gates = [Gate(kinds[name], operands) for name, operands in literals]
         return cls(tuple(inputs), tuple(gates), tuple(outputs), tuple(drivers))
 
     @property
@@ -75,36 +80,37 @@ class Netlist:
         return [*map(program, self.drivers)]
 
 
-def check_counts(inputs: int, outputs: int, gates: int) -> None:
-    """Refuses a netlist that is past the limits."""
-    for count, noun, most in (
-        (inputs, "inputs", MOST_PORTS),
-        (outputs, "outputs", MOST_PORTS),
-        (gates, "gates", MOST_GATES),
-    ):
-        if count > most:
-            raise InputError(f"there are too many {noun}; a netlist may have {most:,}")
+def check_ports(inputs: int, outputs: int) -> None:
+    if max(inputs, outputs) > MOST_PORTS:
+        raise too_many("inputs" if inputs > MOST_PORTS else "outputs", MOST_PORTS)
+
+
+def too_many(things: str, most: int) -> InputError:
+    return InputError(f"there are too many {things}; a netlist may have {most:,}")
 
 
 def define_in_order(
     wanted: Iterable[Key],
     operands: Mapping[Key, Sequence[Key]],
     literals: dict[Key, int],
-    define: Callable[[Key], int],
+    define: Callable[[Key, list[int]], int],
     describe: Callable[[Key], str],
 ) -> None:
-    """Adds to `literals` the wanted signals of a file and all that they read, each after its operands."""
+    """Adds to `literals` the wanted signals of a file and all that they read, each after its operands.
+
+    `define` makes the gates of a signal from the literals of its operands, and returns its own.
+    """
     pending, opened = list(wanted)[::-1], set()
     while pending:
-        signal = pending[-1]
-        if signal in literals:
-            pending.pop()
-        elif signal not in operands:
+        if (signal := pending.pop()) in literals:
+            continue
+        if signal not in operands:
             raise InputError(f"{describe(signal)} is used but never defined")
-        elif not (missing := [operand for operand in operands[signal] if operand not in literals]):
-            literals[signal] = define(signal)
+        read = [*map(literals.get, operands[signal])]
+        if None not in read:
+            literals[signal] = define(signal, cast("list[int]", read))
         elif signal in opened:
             raise InputError(f"{describe(signal)} depends on itself; the netlist must have no loop")
         else:
             opened.add(signal)
-            pending += missing
+            pending += (signal, *operands[signal])

@@ -47,7 +47,7 @@ def write_netlist(netlist: Netlist, path: Path) -> None:
     """Replaces the file whole. Where the format names the circuit, it gets the file's name."""
     suffix = path.suffix.lower()
     if suffix in _TEXT_WRITERS:
-        write_bytes(path, "".join(f"{line}\n" for line in _TEXT_WRITERS[suffix](netlist, path.stem)).encode())
+        write_bytes(path, "\n".join([*_TEXT_WRITERS[suffix](netlist, path.stem), ""]).encode())
     elif suffix in NETLIST_EXTENSIONS:
         write_bytes(path, b"".join(aiger(netlist, binary=suffix == ".aig")))
     else:

@@ -3,9 +3,11 @@
 import keyword
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from functools import cache
+from itertools import count, islice
 from typing import NamedTuple
 
+from gomea.boolean.formats.infix import quoted
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.verilog_keywords import KEYWORDS
 
@@ -15,12 +17,16 @@ class _Names(NamedTuple):
     gates: list[str]
     outputs: list[str]
 
+    def spelt(self, spell: Callable[[str], str]) -> "_Names":
+        """With the inputs and outputs quoted or escaped. The names of gates never need that."""
+        return _Names([*map(spell, self.inputs)], self.gates, [*map(spell, self.outputs)])
+
 
 class _Syntax(NamedTuple):
     false: str
     true: str
     negation: str
-    gates: dict[str, str]  # {0} is the first operand, and {3} its negation
+    gates: dict[str, str]  # {0} and {1} are the operands, {2} and {3} their negations, {4} the third of an IF
 
 
 _BLIF_CUBES = {
@@ -35,23 +41,23 @@ _BLIF_CUBES = {
 _BITWISE = {"and": "{0} & {1}", "or": "{0} | {1}", "xor": "{0} ^ {1}"}
 _VERILOG = _Syntax(
     *("1'b0", "1'b1", "~{}"),
-    _BITWISE | {"nand": "~({0} & {1})", "nor": "~({0} | {1})", "xnor": "~({0} ^ {1})", "if": "{0} ? {1} : {2}"},
+    _BITWISE | {"nand": "~({0} & {1})", "nor": "~({0} | {1})", "xnor": "~({0} ^ {1})", "if": "{0} ? {1} : {4}"},
 )
 _EQN = _Syntax(
     *("0", "1", "!{}"),
     {
         "and": "{0} * {1}",
         "or": "{0} + {1}",
-        "nand": "{3} + {4}",
-        "nor": "{3} * {4}",
-        "xor": "{0} * {4} + {3} * {1}",
-        "xnor": "{0} * {1} + {3} * {4}",
-        "if": "{0} * {1} + {3} * {2}",
+        "nand": "{2} + {3}",
+        "nor": "{2} * {3}",
+        "xor": "{0} * {3} + {2} * {1}",
+        "xnor": "{0} * {1} + {2} * {3}",
+        "if": "{0} * {1} + {2} * {4}",
     },
 )
 _PYTHON = _Syntax(
     *("False", "True", "({} ^ True)"),  # this negates a bool, a 0 or 1, and a NumPy array of either
-    _BITWISE | {"nand": "{3} | {4}", "nor": "{3} & {4}", "xnor": "{0} ^ {4}", "if": "({0} & {1}) | ({3} & {2})"},
+    _BITWISE | {"nand": "{2} | {3}", "nor": "{2} & {3}", "xnor": "{0} ^ {3}", "if": "({0} & {1}) | ({2} & {4})"},
 )
 
 
@@ -66,11 +72,21 @@ def blif(netlist: Netlist, title: str) -> Iterator[str]:
     yield f".inputs {' '.join(names.inputs)}"
     yield f".outputs {' '.join(names.outputs)}"
     for name, (kind, operands) in zip(names.gates, netlist.gates, strict=True):
-        yield from _cover(name, _BLIF_CUBES[kind], operands, signals)
+        first, second = operands[:2]
+        if kind != "if" and first > 1 and second > 1 and (first ^ second) > 1:  # the usual gate, on two signals
+            yield f".names {signals[first >> 1]} {signals[second >> 1]} {name}\n{_rows(kind, first & 1, second & 1)}"
+        else:
+            yield from _cover(name, _BLIF_CUBES[kind], operands, signals)
     for name, driver in zip(names.outputs, netlist.drivers, strict=True):
         if name != signals[driver >> 1]:
             yield from _cover(name, ["1"], [driver], signals)
     yield ".end"
+
+
+@cache
+def _rows(kind: str, first_negated: int, second_negated: int) -> str:
+    _, *rows = _cover("", _BLIF_CUBES[kind], (2 + first_negated, 4 + second_negated), [""] * 3)
+    return "\n".join(rows)
 
 
 def _cover(name: str, cubes: list[str], operands: Sequence[int], signals: list[str]) -> Iterator[str]:
@@ -89,7 +105,7 @@ def _cover(name: str, cubes: list[str], operands: Sequence[int], signals: list[s
 
 def verilog(netlist: Netlist, title: str) -> Iterator[str]:
     legal = _names(netlist, _verilog_name)
-    names = _Names(*([*map(_escaped, group)] for group in legal))
+    names = legal.spelt(_escaped)
     yield from _renamings("//", netlist, legal)
     yield f"module {_escaped(_identifier(title))}({', '.join(names.inputs + names.outputs)});"
     for kind, group in (("input", names.inputs), ("output", names.outputs), ("wire", names.gates)):
@@ -117,9 +133,9 @@ def python(netlist: Netlist, _: str) -> Iterator[str]:
     yield f"OUTPUTS = {list(netlist.outputs)!r}\n\n"
     yield f"def evaluate({', '.join(names.inputs)}):"
     yield '    """The value of each output by its name, from bools, 0 and 1, or NumPy arrays in the order of INPUTS."""'
-    yield from (f"    {name} = {value}" for name, value in assignments[: len(netlist.gates)])
+    yield from (f"    {name} = {value}" for name, value in islice(assignments, len(netlist.gates)))
     yield "    return {"
-    for name, (_, value) in zip(netlist.outputs, assignments[len(netlist.gates) :], strict=True):
+    for name, (_, value) in zip(netlist.outputs, assignments, strict=True):
         yield f"        {name!r}: {value},"
     yield "    }"
 
@@ -127,30 +143,31 @@ def python(netlist: Netlist, _: str) -> Iterator[str]:
 def graphviz(netlist: Netlist, _: str) -> Iterator[str]:
     """A wire that ends in a small circle is negated."""
 
-    def wire(literal: int, target: str, role: str = "") -> Iterator[str]:
+    def wire(literal: int, target: str, role: str = "") -> str:
+        label = role and f'label="{role}"'
         if literal < 2:
-            yield f'  c{literal} [shape=plaintext, label="{literal}"];'
-        looks = ["arrowhead=odot"] * (literal > 1 and literal & 1) + [f"label={_label(role)}"] * bool(role)
-        source = f"c{literal}" if literal < 2 else f"s{literal >> 1}"
-        yield f"  {source} -> {target}" + (f" [{', '.join(looks)}];" if looks else ";")
+            source, looks = f'c{literal} [shape=plaintext, label="{literal}"];\n  c{literal}', label
+        else:
+            source, looks = f"s{literal >> 1}", f"arrowhead=odot{label and ', '}{label}" if literal & 1 else label
+        return f"  {source} -> {target} [{looks}];" if looks else f"  {source} -> {target};"
 
     yield "digraph {\n  rankdir=LR;"
     for signal, name in enumerate(netlist.inputs, 1):
         yield f"  s{signal} [shape=box, label={_label(name)}];"
     for signal, (kind, operands) in enumerate(netlist.gates, netlist.first_gate):
-        yield f"  s{signal} [label={_label(kind.upper())}];"
-        for operand, role in zip(operands, ("if", "then", "else") if kind == "if" else ("", ""), strict=True):
-            yield from wire(operand, f"s{signal}", role)
+        node = f"s{signal}"
+        yield f'  {node} [label="{kind.upper()}"];'
+        yield from map(wire, operands, (node,) * 3, ("if", "then", "else") if kind == "if" else ("", ""))
     for index, (name, driver) in enumerate(zip(netlist.outputs, netlist.drivers, strict=True)):
         yield f"  o{index} [shape=box, style=bold, label={_label(name)}];"
-        yield from wire(driver, f"o{index}")
+        yield wire(driver, f"o{index}")
     yield "}"
 
 
-def equations(netlist: Netlist, quoted: Callable[[str], str]) -> Iterator[str]:
+def equations(netlist: Netlist) -> Iterator[str]:
     """For reading: a line per gate and per output, in the notation of formulas."""
     syntax = _Syntax("0", "1", "!{}", {kind: text.replace("~", "!") for kind, text in _VERILOG.gates.items()})
-    names = _Names(*([*map(quoted, group)] for group in _names(netlist, str)))
+    names = _names(netlist, str).spelt(quoted)
     return (f"{name} = {value}" for name, value in _assignments(netlist, names, syntax))
 
 
@@ -172,27 +189,27 @@ def _names(netlist: Netlist, legal: Callable[[str], str]) -> _Names:
             taken.add(free)
         ports.append(free)
     fresh = (name for number in count(1) if (name := f"n{number}") not in taken)
-    return _Names(ports[: len(netlist.inputs)], [next(fresh) for _ in netlist.gates], ports[len(netlist.inputs) :])
+    return _Names(ports[: len(netlist.inputs)], [*islice(fresh, len(netlist.gates))], ports[len(netlist.inputs) :])
 
 
-def _assignments(netlist: Netlist, names: _Names, syntax: _Syntax) -> list[tuple[str, str]]:
+def _assignments(netlist: Netlist, names: _Names, syntax: _Syntax) -> Iterator[tuple[str, str]]:
     """The name and the expression of each gate, and then of each output."""
-    literals = [syntax.false, syntax.true]
-    literals += (text for name in names.inputs + names.gates for text in (name, syntax.negation.format(name)))
-    values = []
-    for kind, operands in netlist.gates:
-        padded = (*operands, 0)[:3]
-        values.append(syntax.gates[kind].format(*(literals[each ^ negated] for negated in (0, 1) for each in padded)))
-    values += (literals[driver] for driver in netlist.drivers)
-    return list(zip(names.gates + names.outputs, values, strict=True))
+    signals = names.inputs + names.gates
+    literals = [syntax.false, syntax.true, *signals, *signals]
+    literals[2::2], literals[3::2] = signals, map(syntax.negation.format, signals)
+    for name, (kind, operands) in zip(names.gates, netlist.gates, strict=True):
+        first, second, last = operands[0], operands[1], operands[-1]
+        texts = literals[first], literals[second], literals[first ^ 1], literals[second ^ 1], literals[last]
+        yield name, syntax.gates[kind].format(*texts)
+    yield from zip(names.outputs, (literals[driver] for driver in netlist.drivers), strict=True)
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return "".join(character if character.isprintable() else "_" for character in name)
 
 
 def _replaced(forbidden: str, name: str) -> str:
-    return re.sub(forbidden, "_", _printable(name))
+    return re.sub(forbidden, "_", printable(name))
 
 
 def _identifier(name: str) -> str:
@@ -215,7 +232,7 @@ def _escaped(name: str) -> str:
 
 
 def _label(name: str) -> str:
-    escaped = _printable(name).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    escaped = printable(name).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
     return f'"{escaped}"'
 
 

@@ -108,6 +108,19 @@ def test_a_config_counts_gates(tmp_path):
     assert not any("function=" in row["problem"] or "width=" in row["problem"] for row in rows)
 
 
+@pytest.mark.parametrize("width", [3, 20])
+def test_auto_goes_on_from_a_start(tmp_path, width):
+    write_netlist(wasteful_adder(width), tmp_path / "adder.blif")
+    problem = gomea.problem("circuit", file=str(tmp_path / "adder.blif"), gates="nand")
+    first = gomea.solve(problem, limits=gomea.Limits(evaluations=20_000))
+    again = gomea.solve(
+        problem, gomea.algorithm("auto", start=[str(first.program)]), limits=gomea.Limits(evaluations=1)
+    )
+    assert again.fitness >= first.fitness
+    with pytest.raises(gomea.InputError, match=r"start: .* must give the right outputs"):
+        gomea.solve(problem, gomea.algorithm("auto", start=[f"OUTPUTS({', '.join(['x0'] * (width + 1))})"]))
+
+
 def test_a_solution_can_be_scored_again():
     problem = gomea.problem("circuit", function="multiplier", width=2)
     result = gomea.solve(problem, limits=gomea.Limits(evaluations=3000))

@@ -22,7 +22,7 @@ def table(netlist):
 @pytest.mark.parametrize("name", ["n.aig", "n.aag", "n.BLIF"])
 @pytest.mark.parametrize("seed", range(8))
 def test_what_is_written_reads_back(tmp_path, name, seed):
-    netlist = random_netlist(random.Random(seed), 5, 10 + 20 * seed, 6)
+    netlist = random_netlist(random.Random(seed), 5, 10 + 20 * seed**2, 6)
     write_netlist(netlist, tmp_path / name)
     read = read_netlist(written(tmp_path, f"{name}.gz", gzip.compress((tmp_path / name).read_bytes())))
     assert (read.inputs, read.outputs, table(read)) == (netlist.inputs, netlist.outputs, table(netlist))
@@ -94,6 +94,7 @@ def test_a_function_of_two_signals_is_at_most_one_gate(tmp_path, function):
         ("n.aag", "aag 3 2 0 1 0\n2\n4\n2\n6 2 4\n", "follows the gates"),
         ("n.aig", "aig 3 2 0 1 1\n6\n\x02", "ends too early"),
         ("n.aig", "aig 3 2 0 1 1\n6\n\x00\x02", "not defined before it"),
+        ("n.aig", b"aig 3 2 0 1 1\n6\n" + b"\x80" * 100, "not defined before it"),
         ("n.aig", "aig 9000000002 2 0 1 9000000000\n", "too many gates"),
         ("n.aig", "aig 900000000 900000000 0 1 0\n", "too many inputs"),
         ("n.aig", "", "not AIGER"),
