@@ -71,5 +71,5 @@ def main(arguments: Namespace) -> int:
         try:
             print(*results(fit, dataset), sep="\n", flush=True)
         finally:  # a closed pipe may not lose the files
-            write_each(arguments.output, partial(write, fit, dataset, options))
+            write_each(arguments.output, partial(write, fit, dataset))
     return 0

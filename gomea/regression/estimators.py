@@ -22,6 +22,7 @@ from gomea.regression.data.targets import MOST_CLASSES
 from gomea.regression.fitting import FitOptions, ScoredModel, Start, fit_formulas
 from gomea.regression.models.model import Floats, Model
 from gomea.regression.models.operators import DEFAULT_OPERATORS
+from gomea.regression.models.typesetting import to_latex
 from gomea.regression.outputs.wording import unused_start
 
 
@@ -58,8 +59,6 @@ class _SymbolicEstimator(BaseEstimator):  # type: ignore[misc]
 
     def latex(self, index: int | None = None) -> Any:
         """The same as LaTeX for math mode."""
-        from gomea.regression.models.algebra import to_latex
-
         return self._each(to_latex, index)
 
     def _each(self, convert: Callable[[Model, Sequence[str]], Any], index: int | None) -> Any:

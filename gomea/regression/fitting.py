@@ -85,6 +85,7 @@ class Fit:
     stop_reason: StopReason
     evaluations: int
     seconds: float
+    options: FitOptions
     unused_starts: tuple[Model, ...] = ()  # too large, perhaps undefined near the data, or no better than a constant
     guesses: tuple[ScoredModel, ...] = ()  # with their constants tuned
 
@@ -151,6 +152,7 @@ def fit_formulas(
         stop_reason=max(reasons, key=lambda each: (each is StopReason.INTERRUPTED, each is not StopReason.SOLVED)),
         evaluations=sum(found.evaluations for found in findings),
         seconds=monotonic() - began,
+        options=options,
         unused_starts=tuple(renumbered(guess.model, outward) for guess in guesses if guess not in tuned),
         guesses=tuple(scored(tuned[guess]) for guess in guesses if guess in tuned and classes <= 2),
     )

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from os import PathLike
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ File = str | PathLike[str]
 
 _DECIMAL_MARKS = {"point": POINT, "comma": COMMA}
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max):?", re.IGNORECASE)
+_WORDS = re.compile(r"[^\W\d]{2}[\w .:]*")
 _UNIT_IN_NAME = re.compile(r"(.+?)(?: \((.+)\)| ?\[(.+)\])")
 
 
@@ -158,14 +160,19 @@ def _starts_with_units(cells: Cells) -> bool:
 
 
 def _rows_before_summaries(first: _GrowingColumn) -> int:
-    """Spreadsheets often end in rows such as "Total", which would pass for wild measurements."""
+    """Spreadsheets often end in rows such as "Total", which would pass for wild measurements.
+
+    Below a column of numbers, any word marks such a row, so that other languages are covered.
+    """
     codes = first.codes()
+    labels = [code for code, text in enumerate(first.texts) if not is_gap(text)]
     rows = len(codes)
-    while rows > 1 and (code := codes[rows - 1]) >= 0 and _SUMMARY.fullmatch(first.texts[code]):
-        if np.count_nonzero(codes == code) > 1:
-            break
+    while rows > 1 and codes[rows - 1] in labels and np.count_nonzero(codes == codes[rows - 1]) == 1:
         rows -= 1
-    return rows
+    closing = [first.texts[code] for code in codes[rows:]]
+    below_numbers = len(closing) == len(labels) < rows and not np.isnan(np.frombuffer(first.values)[:rows]).all()
+    summaries = takewhile((_WORDS if below_numbers else _SUMMARY).fullmatch, reversed(closing))
+    return len(codes) - len([*summaries])
 
 
 def _set_off_thousands(

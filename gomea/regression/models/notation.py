@@ -48,7 +48,7 @@ def written(program: Program, names: Sequence[str] | None = None) -> str:
 
     Parentheses keep the order of every operation, so the Python computes the same bits as the program.
     """
-    for_people = names is not None
+    for_people, named = names is not None, names is not None and "pi" not in names
 
     def within(operand: tuple[str, int], binding: int) -> str:
         return operand[0] if operand[1] >= binding else f"({operand[0]})"
@@ -56,9 +56,9 @@ def written(program: Program, names: Sequence[str] | None = None) -> str:
     def text(primitive: Primitive, operands: Sequence[tuple[str, int]]) -> tuple[str, int]:
         name = primitive.name
         if primitive.value is not None:
-            return _constant_text(primitive.value, for_people and "pi" not in (names or ()))
+            return _signed_constant(primitive.value, named)
         if (column := column_of(primitive)) is not None:
-            return name if names is None else _name_text(names[column]), _ATOM
+            return name if names is None else name_text(names[column]), _ATOM
         if for_people and (power := _merged_power(name, [within(operand, _POWER) for operand in operands])):
             return power, _POWER
         if name in _INFIX:
@@ -86,8 +86,16 @@ def _merged_power(name: str, operands: Sequence[str]) -> str | None:
     return f"{base}^{2 * int(power)}" if name == "square" else None
 
 
-def _constant_text(value: float, named: bool) -> tuple[str, int]:
-    text = (named and NAMED_CONSTANTS.get(abs(value))) or _digits(abs(value))
+def constant_text(size: float, named: bool) -> str:
+    """The shortest text that reads back as exactly that number; if `named`, it may be one such as 2*pi."""
+    if named and size in NAMED_CONSTANTS:
+        return NAMED_CONSTANTS[size]
+    plain, scientific = repr(size).removesuffix(".0"), np.format_float_scientific(size, trim="-")
+    return scientific if size >= 1e6 and len(scientific) <= len(plain) else plain
+
+
+def _signed_constant(value: float, named: bool) -> tuple[str, int]:
+    text = constant_text(abs(value), named)
     if not text.startswith("sqrt") and ("*" in text or "/" in text):
         binding = _PRODUCT
     else:
@@ -95,12 +103,8 @@ def _constant_text(value: float, named: bool) -> tuple[str, int]:
     return f"-{text}" if value < 0 else text, binding
 
 
-def _digits(value: float) -> str:
-    plain, scientific = repr(value).removesuffix(".0"), np.format_float_scientific(value, trim="-")
-    return scientific if value >= 1e6 and len(scientific) <= len(plain) else plain
-
-
-def _name_text(name: str) -> str:
+def name_text(name: str) -> str:
+    """A name as formulas have it."""
     return name if name.isidentifier() and not iskeyword(name) else f"`{name}`"
 
 

@@ -3,22 +3,21 @@
 import json
 import math
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from gomea import __version__
 from gomea.core.command import write_text
 from gomea.regression.data.dataset import Dataset
-from gomea.regression.fitting import Fit, FitOptions
-from gomea.regression.outputs import wording
+from gomea.regression.fitting import Fit
+from gomea.regression.outputs import latex, python, wording
 
 
-def write(fit: Fit, dataset: Dataset, options: FitOptions, path: Path) -> None:
-    write_text(path, WRITERS[path.suffix.lower()](fit, dataset, options))
+def write(fit: Fit, dataset: Dataset, path: Path) -> None:
+    write_text(path, WRITERS[path.suffix.lower()](fit, dataset))
 
 
-def _json(fit: Fit, dataset: Dataset, options: FitOptions) -> str:
+def _json(fit: Fit, dataset: Dataset) -> str:
     def defined(record: dict[str, Any]) -> dict[str, Any]:
         return {key: None if isinstance(value, float) and math.isnan(value) else value for key, value in record.items()}
 
@@ -41,7 +40,7 @@ def _json(fit: Fit, dataset: Dataset, options: FitOptions) -> str:
         "train_rows": len(dataset.training.target),
         "test_rows": 0 if dataset.test is None else len(dataset.test.target),
         "notes": wording.notes(dataset),
-        "options": {item.name: getattr(options, item.name) for item in options.options()},
+        "options": {item.name: getattr(fit.options, item.name) for item in fit.options.options()},
         "stop_reason": fit.stop_reason,
         "evaluations": fit.evaluations,
         "seconds": round(fit.seconds, 3),
@@ -50,9 +49,15 @@ def _json(fit: Fit, dataset: Dataset, options: FitOptions) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _from(module: str) -> Callable[[Fit, Dataset, FitOptions], str]:
-    """The module is imported only if its format is asked for: SymPy and matplotlib take a second each."""
-    return lambda fit, dataset, _: import_module(f"gomea.regression.outputs.{module}").text(fit, dataset)
+def _page(fit: Fit, dataset: Dataset) -> str:
+    from gomea.regression.outputs import page  # matplotlib takes a second to import
+
+    return page.text(fit, dataset)
 
 
-WRITERS = {".json": _json, ".py": _from("python"), ".tex": _from("latex"), ".html": _from("page")}
+WRITERS: dict[str, Callable[[Fit, Dataset], str]] = {
+    ".json": _json,
+    ".py": python.text,
+    ".tex": latex.text,
+    ".html": _page,
+}

@@ -11,13 +11,13 @@ import numpy as np
 
 from gomea.core.command import counted
 from gomea.core.limits import StopReason
-from gomea.core.program import Primitive, Program
+from gomea.core.program import Primitive
 from gomea.regression.accuracy import Accuracy, loss
 from gomea.regression.annealing.search import SearchProgress
 from gomea.regression.data.dataset import Dataset
 from gomea.regression.fitting import Fit, ScoredModel
 from gomea.regression.models.model import Model
-from gomea.regression.models.operators import variable
+from gomea.regression.models.notation import name_text
 from gomea.regression.preparation import redundant_inputs
 
 _MOST_ROWS = 12  # of the printed table; the files have the whole front
@@ -132,7 +132,7 @@ def legend(scored: ScoredModel, dataset: Dataset) -> Iterator[str]:
             meaning += "" if item.fill is None else f"; {item.fill:g} where it is missing"
         else:
             meaning = f"1 if {item.column} is {item.category}, else 0"
-        yield printable(f"{_as_in_formulas(item.name)}: {meaning}")
+        yield printable(f"{name_text(item.name)}: {meaning}")
 
 
 def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -199,12 +199,8 @@ def _range_text(low: float, high: float) -> str:
     return f"{low:.{digits}g} to {high:.{digits}g}"
 
 
-def _as_in_formulas(name: str) -> str:
-    return Model(Program.call(variable(0))).formula([name])
-
-
 def _left_sides(dataset: Dataset) -> list[str]:
-    target = _as_in_formulas(dataset.target.name)
+    target = name_text(dataset.target.name)
     kind = "score" if len(dataset.classes) > 2 else "log-odds"
     return [f"{kind}({target} is {label})" for label in dataset.modelled_classes] or [target]
 

@@ -45,6 +45,8 @@ def beside(header, cells):
         CLEAN.replace("a,b,y", "a (m),b[kg/s],y (°C)"),
         CLEAN.replace("a,b,y", "a,b,y\nm,-,[s]"),
         CLEAN + "Total,1251747,15.125\n",
+        CLEAN + "Summe,1251747,15.125\nStd. Abw.,6e5,6.8\n",
+        beside("name", ["Al", "Bo", "Cy", "Di"]) + "Mean,2,3e5,3.8\n",
         CLEAN + "3,1,\n",
         beside("ID", [7, 3, 12, 5]),
         beside("run", [1, 2, 3, 4]),
@@ -185,6 +187,7 @@ def test_a_target_of_text_or_of_zeros_and_ones_is_classes(read, cells, task, cla
     ("text", "options", "message"),
     [
         (CLEAN.replace("2.25", "<0.01"), {}, "data.csv: line 3: '<0.01' in column 'a' is no number"),
+        (CLEAN + "<0.01,1,2\n", {}, "line 6: '<0.01' in column 'a' is no number"),
         (CLEAN.replace("11.5", "inf"), {}, "line 4: 'inf' in column 'y' is no number"),
         (CLEAN.replace("980", "1e200"), {}, "the largest number in column 'b' is of size 1e+200; allowed: 1e-100 to"),
         ("a,y\n1,0\n2,1e-190\n3,2e-190\n", {}, "the largest number in column 'y' is of size 2e-190"),
