@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    from gomea.batch.reference import markdown, overview, show_options, topics
+    from gomea.batch.reference import markdown, options_text, overview, topics
 
     name = (arguments.name or _EVERYTHING).lower()
     chosen = [topic for topic in topics() if name in (topic.name, topic.group, _EVERYTHING)]
@@ -29,5 +29,5 @@ def main(arguments: Namespace) -> int:
     elif not arguments.name:
         print(overview(chosen))
     else:
-        show_options(chosen)
+        print(*map(options_text, chosen), sep="\n\n")
     return 0

@@ -29,40 +29,17 @@ class Tally(NamedTuple):
     seconds_left: float  # NaN until a run has been timed
 
 
-class _LiveTable:
-    """Imports rich only now, since that takes longer than many a run."""
-
-    def __init__(self) -> None:
-        from rich.console import Console
-        from rich.live import Live
-
-        self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
-
-    def show(self, tallies: Sequence[Tally], total: str) -> None:
-        from rich.console import Group
-        from rich.progress_bar import ProgressBar
-        from rich.text import Text
-
-        from gomea.batch.rich_tables import wrapping_table
-
-        room = max(1, self._live.console.height - 8)
-        shown = tallies if len(tallies) <= room else [tally for tally in tallies if tally.in_progress][:room]
-        bar = ProgressBar(sum(tally.runs for tally in tallies), sum(tally.done for tally in tallies))
-        self._live.start()
-        self._live.update(Group(wrapping_table(_COLUMNS, map(_cells, shown)), Text(total), bar), refresh=True)
-
-    def close(self) -> None:
-        self._live.stop()
-
-
 class Progress:
     def __init__(self, backlogs: Iterable[Backlog], dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self._groups: defaultdict[tuple[str, str], list[Backlog]] = defaultdict(list)
         for backlog in backlogs:
             self._groups[_group_of(backlog)].append(backlog)
-        interactive = sys.stderr.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
-        self._live = _LiveTable() if interactive else None
+        self._live = None
+        if sys.stderr.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown"):
+            from gomea.batch.live_table import LiveTable  # rich is slow to import
+
+            self._live = LiveTable(_COLUMNS)
         self._began = monotonic()
         self._show_at = self._began + (0 if self._live else 5)
 
@@ -72,11 +49,13 @@ class Progress:
             return
         spent = thread_time()
         tallies = self._tallies()
+        active = [tally for tally in tallies if tally.in_progress]
         if self._live:
-            self._live.show(tallies, self._total(tallies))
+            shown = tallies if len(tallies) <= self._live.most_rows else active[: self._live.most_rows]
+            share = sum(tally.done for tally in tallies) / sum(tally.runs for tally in tallies)
+            self._live.show(map(_cells, shown), self._total(tallies), share)
             pause = 0.25
         else:
-            active = (tally for tally in tallies if tally.in_progress)
             lines = ("  {} / {}: {} done, {} solved; {}; time left {}".format(*_cells(tally)) for tally in active)
             say("\n".join([self._total(tallies), *lines]))
             pause = min(max(10, (now - self._began) / 10), 600)
@@ -144,7 +123,14 @@ def _in_progress(running_tasks: Sequence[RunningTask]) -> str:
 
 def _cells(tally: Tally) -> tuple[object, ...]:
     left = _clock(tally.seconds_left) if tally.done < tally.runs else ""
-    return tally.problem, tally.algorithm, f"{tally.done}/{tally.runs}", tally.solved, tally.in_progress, left
+    return (
+        tally.problem,
+        tally.algorithm,
+        f"{tally.done:,}/{tally.runs:,}",
+        f"{tally.solved:,}",
+        tally.in_progress,
+        left,
+    )
 
 
 def _clock(seconds: float) -> str:

@@ -1,17 +1,12 @@
 """The description of a config's keys that `list` and the docs show."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING
 from typing import NamedTuple
 
-from rich.console import Console
-from rich.text import Text
-
 from gomea.batch.labels import spell
-from gomea.batch.rich_tables import wrapping_table
 from gomea.batch.schema import ALGORITHMS, PROBLEMS, SECTIONS, AlgorithmEntry, Entry
 from gomea.core.options import Option, Options
 
@@ -45,26 +40,36 @@ def _default(item: Option) -> str:
     return "required" if item.default is MISSING else item.unset if item.default is None else spell(item.default)
 
 
+def _width() -> int:
+    return min(max(60, shutil.get_terminal_size((100, 0)).columns - 1), 120)
+
+
 def overview(every: Sequence[Topic]) -> str:
-    """A line for each problem and algorithm."""
-    lines, width = [], max(60, shutil.get_terminal_size((120, 0)).columns)
-    indent = 4 + max(len(topic.name) for topic in every)
+    """A line for each problem and algorithm, with the first sentence of its summary."""
+    lines, indent = [], 4 + max(len(topic.name) for topic in every)
     for group in ("problems", "algorithms"):
         lines.append(group.capitalize())
         for topic in every:
             if topic.group == group and f"{topic.name}s" != group:
-                summary = textwrap.shorten(topic.summary, width - indent - 1, placeholder=" ...")
-                lines.append(f"  {topic.name}".ljust(indent) + summary)
+                sentence = topic.summary.partition(". ")[0].removesuffix(".")
+                shortened = textwrap.shorten(sentence, _width() - indent, placeholder=" ...")
+                lines.append(f"  {topic.name}".ljust(indent) + shortened)
     lines.append(f"\nOther sections of a config: {', '.join(SECTIONS)}")
-    lines.append("For the options: gomea-batch list NAME, or list problems, list algorithms, list all")
+    lines.append("For options: gomea-batch list NAME, list problems, list algorithms or list all")
     return "\n".join(lines)
 
 
-def show_options(chosen: Iterable[Topic]) -> None:
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    for topic in chosen:
-        console.print(Text(f"{topic.heading}\n{topic.summary}", "bold"), soft_wrap=True)
-        console.print(wrapping_table(OPTION_COLUMNS, topic.rows))
+def options_text(topic: Topic) -> str:
+    """Laid out as --help is."""
+    lines = [topic.heading, textwrap.fill(topic.summary, _width()), ""]
+    indent = " " * (4 + max(len(name) for name, *_ in topic.rows))
+    for name, meaning, values, default in topic.rows:
+        ending = "; required" if default == "required" else f"; default: {default}" * bool(default)
+        for start, text in (f"  {name}".ljust(len(indent)), meaning), (indent, f"({values}{ending})"):
+            lines += textwrap.wrap(
+                text, _width(), initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
+            )
+    return "\n".join(lines)
 
 
 def markdown(chosen: Iterable[Topic]) -> str:

@@ -30,7 +30,7 @@ class _Label(Text):
 class Entry(Options):
     """Keys that every problem takes."""
 
-    label: str | None = option(_Label(), "what the results call it; by default its name and options", None)
+    label: str | None = option(_Label(), "what the results call it", None, unset="its name and options")
 
 
 @dataclass(frozen=True, kw_only=True)

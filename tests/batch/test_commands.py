@@ -74,6 +74,7 @@ def test_list_begins_with_one_screen_and_knows_the_two_groups(command):
     assert all(f"  {name} " in shown for name in [*catalogue.PROBLEMS, *catalogue.ALGORITHMS])
     problems, algorithms = command("list", "problems").out, command("list", "algorithms").out
     assert 'name = "trap"' in problems and 'name = "sgp"' not in problems
+    assert all(len(line) < 100 and line == line.rstrip() for line in algorithms.splitlines())
     assert 'name = "sgp"' in algorithms and 'name = "trap"' not in algorithms
 
 

@@ -1,0 +1,18 @@
+import re
+
+from batch.harness import ROOT
+
+from gomea import run_batch
+from gomea.report.statistics.rank_tests import rank_tests
+from gomea.report.study import Study
+
+
+def test_the_tutorials_study_gives_what_the_page_says(tmp_path):
+    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    config, summary = (re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("toml", "text"))
+    (tmp_path / "study.toml").write_text(config)
+    printed = str(run_batch(tmp_path / "study.toml", tmp_path / "out", workers=1, report=False))
+    assert all(line in printed for line in summary.splitlines())
+    tests = rank_tests(Study.read([tmp_path / "out"]).groups, ["evaluations"])
+    found = [(str(test.size), test.better.partition("=")[2], f"{test.p_holm:.1g}") for test in tests if test.better]
+    assert found == re.findall(r"\| (\d) \| `(\w+)` is better, p = ([\d.]+) \| No clear", page)
