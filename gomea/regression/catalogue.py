@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from gomea.core.domain import Domain
 from gomea.core.errors import InputError
-from gomea.core.options import FileName, Integer, Number, Subset, Text, option
+from gomea.core.options import Choice, FileName, Integer, Number, Subset, Text, option
 from gomea.core.problem import Problem, ProblemSource
+from gomea.regression import DEFAULT_NODES
 from gomea.regression.annealing.algorithm import Anneal
 from gomea.regression.data.dataset import read_dataset
 from gomea.regression.models.model import Model
@@ -16,37 +17,53 @@ from gomea.regression.models.notation import MOST_NODES
 from gomea.regression.models.operators import DEFAULT_OPERATORS, OPERATORS
 from gomea.regression.studies.problem import RegressionProblem
 from gomea.regression.studies.splits import GeneratedData, MeasuredData, Ranges, RangesKind, Sampling
+from gomea.tabular.header import ColumnNames
 
 DEFAULT_ROWS = 1000
 DEFAULT_TEST_FRACTION = 0.25
-MOST_INPUTS = 30_000  # they share the 65,535 symbols with the constants
-_KEYS = {"file": ("target", "weights"), "formula": ("ranges", "rows", "noise", "test_ranges", "test_rows")}
+MOST_INPUTS = 30_000  # a gene is one of 65,535 symbols, and the constants take over 32,000 of those
+_KEYS_OF_SOURCE = {
+    "file": ("target", "weights", "ignore", "decimal"),
+    "formula": ("ranges", "rows", "noise", "test_ranges", "test_rows"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Regression(ProblemSource):
-    """A formula for numeric data, which comes from a file or is generated from a formula."""
+    """A formula for numeric data. The rows come from a file, or are generated from a formula."""
 
     name: ClassVar[str] = "regression"
-    file: str | None = option(FileName(), "a CSV or TSV file, relative to the config", None)
-    target: str | None = option(Text(), "the file's column to predict; by default the last", None)
-    weights: str | None = option(Text(), "the file's column that weights the rows", None)
-    formula: str | None = option(Text(), "generates the data, in the names of `ranges`", None)
-    ranges: Ranges | None = option(RangesKind(), "of the formula's inputs", None)
-    rows: int | None = option(Integer(2), f"drawn from the ranges; {DEFAULT_ROWS}", None)
-    noise: float | None = option(Number(0, 1000), "standard deviation of normal noise, over the target's; 0", None)
-    test_fraction: float | None = option(Number(0, 1), f"of the rows, kept for testing; {DEFAULT_TEST_FRACTION}", None)
-    test_ranges: Ranges | None = option(RangesKind(), "for test rows that are generated apart; as `ranges`", None)
-    test_rows: int | None = option(Integer(2), "generated apart, for testing; as `rows`", None)
-    operators: tuple[str, ...] = option(Subset(*OPERATORS), "the functions", DEFAULT_OPERATORS)
-    max_nodes: int = option(Integer(5, MOST_NODES), "of a whole solution, scaling included", 50)
-    tuning: int = option(Integer(0, 1000), "tries at moving each constant of a solution, per generation", 1)
+    file: str | None = option(FileName(), "the CSV or TSV file with the data, relative to the config", None)
+    target: str | None = option(Text(), "the column of the file to predict", None, unset="the last")
+    weights: str | None = option(Text(), "the column that says how much each row counts", None, unset="all alike")
+    ignore: tuple[str, ...] | None = option(ColumnNames(), "columns of the file that are no inputs", None)
+    decimal: str | None = option(
+        Choice("point", "comma"), "the decimal mark of the file", None, unset="its numbers tell"
+    )
+    formula: str | None = option(Text(), "generates the data if there is no file; `ranges` names its inputs", None)
+    ranges: Ranges | None = option(RangesKind(), "the interval from which each input of the formula is drawn", None)
+    rows: int | None = option(Integer(2), "how many rows to draw from the ranges", None, unset=f"{DEFAULT_ROWS}")
+    noise: float | None = option(
+        Number(0, 1000), "normal noise on generated targets, as a share of their standard deviation", None, unset="0"
+    )
+    test_fraction: float | None = option(
+        Number(0, 1), "the share of the rows that is kept for testing", None, unset=f"{DEFAULT_TEST_FRACTION}"
+    )
+    test_ranges: Ranges | None = option(
+        RangesKind(), "draws extra rows for testing from these intervals", None, unset="as `ranges`"
+    )
+    test_rows: int | None = option(Integer(2), "draws this many extra rows for testing", None, unset="as `rows`")
+    operators: tuple[str, ...] = option(Subset(*OPERATORS), "the operators that formulas may use", DEFAULT_OPERATORS)
+    max_nodes: int = option(
+        Integer(5, MOST_NODES), "the most operators, inputs and constants in a solution", DEFAULT_NODES
+    )
+    tuning: int = option(Integer(0, 1000), "how often per generation GP tries a new value for each constant", 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.file is None) == (self.formula is None):
             raise InputError("regression needs either a file, or a formula with ranges")
-        for source, keys in _KEYS.items():
+        for source, keys in _KEYS_OF_SOURCE.items():
             for key in keys:
                 if getattr(self, key) is not None and getattr(self, source) is None:
                     raise InputError(f"{key} goes with a {source}, and this problem has none")
@@ -72,7 +89,7 @@ class Regression(ProblemSource):
         return DEFAULT_TEST_FRACTION if self.test_fraction is None else self.test_fraction
 
     def _measured(self, file: Path) -> tuple[tuple[str, ...], MeasuredData]:
-        data = read_dataset(file, self.target, weights=self.weights)
+        data = read_dataset(file, self.target, ignore=self.ignore or (), weights=self.weights, decimal=self.decimal)
         for note in data.notes:
             logging.getLogger(__name__).warning("%s: %s", self.file, note)
         return tuple(data.names), MeasuredData(data.training, self._test_fraction)

@@ -16,33 +16,60 @@ from gomea.core.command import (
 from gomea.core.errors import InputError
 from gomea.regression import DEFAULT_NODES, NODES_PER_CLASS
 
-_OPERATORS = "default: add,sub,mul,div,square,sqrt,log,exp,sin,cos; there are also pow,tanh,abs,min,max"
-_NODES = f"operators, inputs and constants in all (default: {DEFAULT_NODES}; with many classes {NODES_PER_CLASS} each)"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", type=Path, help="a CSV or TSV file with a row per measurement, gzipped or not")
-    add("--target", metavar="COLUMN", help="what to predict (default: the last column)")
-    add("--ignore", metavar="COLUMN", action="append", default=[], help="a column that is no input; repeatable")
-    add("--weights", metavar="COLUMN", help="how much each row counts, such as 1/variance")
-    add("--task", choices=("regression", "classification"), help="default: classes if the target is text, or 0 and 1")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark, if the numbers leave it open")
+    add("--target", metavar="COLUMN", help="the column to predict (default: the last)")
+    add("--ignore", metavar="COLUMN", action="append", default=[], help="leave this column out; may be repeated")
+    add("--weights", metavar="COLUMN", help="the column that says how much each row counts, such as 1/variance")
+    add(
+        "--task",
+        choices=("regression", "classification"),
+        help="predict a number or a class (default: a class if the target is text, or has only 0 and 1)",
+    )
+    add(
+        "--decimal", choices=("point", "comma"), help="the decimal mark, for files in which 1.234 or 1,234 is ambiguous"
+    )
     add_search_arguments(parser, SearchOptions.default_seconds)
-    add("--max-nodes", metavar="N", type=int, help=_NODES)
-    add("--operators", metavar="LIST", help=_OPERATORS)
-    add("--start", metavar="FORMULA", action="append", default=[], help="a guess, or an earlier .json; repeatable")
+    add(
+        "--max-nodes",
+        metavar="N",
+        type=int,
+        help=f"the most operators, inputs and constants in a model (default: {DEFAULT_NODES}, or {NODES_PER_CLASS} "
+        "per class if there are three or more)",
+    )
+    add(
+        "--operators",
+        metavar="LIST",
+        help="the operators that formulas may use (default: add,sub,mul,div,square,sqrt,log,exp,sin,cos; there are "
+        "also pow,tanh,abs,min,max)",
+    )
+    add(
+        "--start",
+        metavar="FORMULA",
+        action="append",
+        default=[],
+        help="start from a guess such as 'a*exp(b*time)', or from the .json file of an earlier fit; may be repeated",
+    )
     testing = parser.add_mutually_exclusive_group().add_argument
-    testing("--holdout", metavar="FRACTION", type=float, help="keep this share of the rows for testing")
-    testing("--test", metavar="FILE", type=Path, help="rows for testing, with the same columns")
-    add("--output", metavar="FILE", type=Path, action="append", default=[], help=".json, .py, .tex, .html; repeatable")
+    testing("--holdout", metavar="FRACTION", type=float, help="keep this share of the rows, such as 0.2, for testing")
+    testing("--test", metavar="FILE", type=Path, help="test the formulas on this file, which has the same columns")
+    add(
+        "--output",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="also write the result as .html (with plots), .py, .tex or .json; may be repeated",
+    )
 
 
 def main(arguments: Namespace) -> int:
     from gomea.regression.data.dataset import read_dataset
     from gomea.regression.fitting import FitOptions, fit_formulas
     from gomea.regression.outputs.files import WRITERS, write
-    from gomea.regression.outputs.wording import findings, progress_detail, results
+    from gomea.regression.outputs.terminal import data_lines, progress_detail, result_lines
     from gomea.regression.starts import read_starts
 
     options = FitOptions.from_arguments(arguments)
@@ -57,7 +84,7 @@ def main(arguments: Namespace) -> int:
     options.node_limit(max(1, len(dataset.modelled_classes)))  # refuses a bad limit before anything is printed
     starts = read_starts(arguments.start, dataset)
     with Interrupts() as interrupts:
-        print(*findings(dataset), sep="\n", flush=True)
+        print(*data_lines(dataset), sep="\n", flush=True)
         with progress_display("Searching (Ctrl-C keeps the best so far)") as display:
             fit = fit_formulas(
                 dataset.training,
@@ -69,7 +96,7 @@ def main(arguments: Namespace) -> int:
                 lambda share, state: display(share, progress_detail(state, dataset)),
             )
         try:
-            print(*results(fit, dataset), sep="\n", flush=True)
-        finally:  # a closed pipe may not lose the files
+            print(*result_lines(fit, dataset), sep="\n", flush=True)
+        finally:  # the files are written even if the reader of a pipe has gone
             write_each(arguments.output, partial(write, fit, dataset))
     return 0

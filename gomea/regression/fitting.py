@@ -17,11 +17,12 @@ from gomea.regression.accuracy import Accuracy, Scorer, loss
 from gomea.regression.annealing.search import Findings, SearchProgress, find_models
 from gomea.regression.classification import ClassModel
 from gomea.regression.data.dataset import Observations
+from gomea.regression.data.redundancy import redundant_inputs
 from gomea.regression.models.model import Model
 from gomea.regression.models.notation import MOST_NODES
 from gomea.regression.models.operators import DEFAULT_OPERATORS, OPERATORS, chosen_operators
 from gomea.regression.multiclass import joined
-from gomea.regression.preparation import distinct_rows, redundant_inputs, renumbered
+from gomea.regression.preparation import distinct_rows, renumbered
 from gomea.regression.refitting import refitted
 
 # What follows the search is set aside from the time limit.
@@ -32,8 +33,8 @@ _SPARE_NODES = 5  # beyond its share for the formula of a class, since joining t
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions(SearchOptions):
-    max_nodes: int | None = option(Integer(1), "of the whole model", None)
-    operators: tuple[str, ...] = option(Subset(*OPERATORS), "that formulas may use", DEFAULT_OPERATORS)
+    max_nodes: int | None = option(Integer(1), "the most operators, inputs and constants in a model", None)
+    operators: tuple[str, ...] = option(Subset(*OPERATORS), "the operators that formulas may use", DEFAULT_OPERATORS)
 
     def __post_init__(self) -> None:
         if isinstance(self.operators, str | list | tuple):

@@ -1,38 +1,18 @@
 """The rows and inputs that a search is given: each once, in an order that does not depend on the file's."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from zlib import crc32
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gomea.core.program import Program
 from gomea.regression.data.dataset import Observations
-from gomea.regression.models.model import Floats, Model
+from gomea.regression.models.model import Model
 from gomea.regression.models.operators import variable, with_inputs
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bit of a hash
 _MOST_ROWS = 1 << 17  # several times what a search reads, so that rare classes keep enough rows
 _BLOCK_ROWS = 1 << 13  # hashed at a time, which keeps them in the cache
-_FIRST_ROWS = 1_000
-
-
-def redundant_inputs(inputs: Floats) -> dict[int, int | None]:
-    """Each input that equals an earlier one, with that one; and each that is constant, with None."""
-    hints = _redundant(inputs[:_FIRST_ROWS], range(inputs.shape[1]))  # these rows clear most columns
-    return _redundant(inputs, sorted({*hints, *(first for first in hints.values() if first is not None)}))
-
-
-def _redundant(inputs: Floats, suspects: Iterable[int]) -> dict[int, int | None]:
-    redundant: dict[int, int | None] = {}
-    firsts: dict[int, int] = {}
-    for at in suspects:
-        column = np.ascontiguousarray(inputs[:, at])
-        if column.min() == column.max():
-            redundant[at] = None
-        elif (first := firsts.setdefault(crc32(column.data), at)) != at and np.array_equal(column, inputs[:, first]):
-            redundant[at] = first
-    return redundant
 
 
 def distinct_rows(observations: Observations, kept: Sequence[int]) -> Observations:

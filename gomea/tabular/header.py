@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median_high
+from typing import Any
 
 from gomea.core.errors import InputError, unknown
+from gomea.core.options import Text
 from gomea.tabular import scanner
 from gomea.tabular.cells import MISSING_WORDS, cell_text
 from gomea.tabular.opening import malformed
@@ -93,6 +95,19 @@ def expected_header(start: str, is_header: IsHeader) -> Header:
                 text = "\n".join(start.split("\n", body_line - 1)[row.line - 1 : -1])
                 return Header(separator, _names(row.cells), row.line, body_line, text)
     raise NoHeader("there is no header with the names that are needed")
+
+
+class ColumnNames(Text):
+    """The kind of a config's key that names columns."""
+
+    allowed = "a name, or a list of names"
+
+    def convert(self, value: Any) -> Any:
+        names = value if isinstance(value, list | tuple) else [value]
+        return tuple(names) if all(Text.convert(self, name) for name in names) else None
+
+    def alternatives(self, value: Any) -> list[Any]:
+        return [value]  # the list is one setting, and no sweep
 
 
 def positions(wanted: Sequence[str], names: Sequence[str], kind: str) -> list[int]:

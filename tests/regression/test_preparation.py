@@ -2,7 +2,8 @@ import numpy as np
 
 from gomea.regression import preparation
 from gomea.regression.data.dataset import Observations
-from gomea.regression.preparation import distinct_rows, redundant_inputs
+from gomea.regression.data.redundancy import redundant_inputs
+from gomea.regression.preparation import distinct_rows
 
 
 def test_columns_that_differ_only_in_a_late_row_are_kept():

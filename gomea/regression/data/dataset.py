@@ -13,6 +13,7 @@ from gomea.core.errors import InputError, within
 from gomea.regression.data.columns import Column
 from gomea.regression.data.inputs import Input, Rows, checked_numbers, encoded, inputs_of
 from gomea.regression.data.reading import MOST_CELLS, File, read_columns
+from gomea.regression.data.redundancy import redundant_inputs
 from gomea.regression.data.targets import classes_of, target_values, weight_values
 from gomea.regression.models.model import Floats
 from gomea.tabular.cells import Lines
@@ -45,6 +46,11 @@ class Dataset:
     def names(self) -> list[str]:
         return [item.name for item in self.inputs]
 
+    @cached_property
+    def redundant(self) -> dict[int, int | None]:
+        """The inputs that the search leaves out, as `redundant_inputs` gives them."""
+        return redundant_inputs(self.training.inputs)
+
     @property
     def modelled_classes(self) -> tuple[str, ...]:
         """Those that have a formula: the second of two, or else all."""
@@ -65,7 +71,7 @@ def read_dataset(
 ) -> Dataset:
     """The target is the last column unless it is named. Without a `task`, text or 0 and 1 in it make it classes.
 
-    Rows for testing are a random `holdout` share or the file `test`. They have no say in what becomes an input.
+    Rows for testing are a random `holdout` share or the file `test`. Only the others decide what becomes an input.
     """
     columns, lines, notes = read_columns(file, decimal)
     with within(file):

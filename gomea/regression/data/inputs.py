@@ -14,8 +14,8 @@ from gomea.regression.data.columns import OTHER, Column, folded
 from gomea.regression.models.model import Floats
 from gomea.tabular.cells import Lines
 
-MOST_CATEGORIES = 20  # of one column that get an input; the commonest do
-_LARGEST = 1e100  # squares and their sums neither overflow up to here, nor vanish down to its inverse
+MOST_CATEGORIES = 20  # per column; only the commonest become inputs
+_LARGEST = 1e100  # from its inverse up to this size, squares and their sums fit a double
 Rows = NDArray[np.intp]
 
 _DATE_OR_TIME = re.compile(
@@ -135,14 +135,14 @@ def _reason_to_leave_out(column: Column, rows: Rows) -> str:
         if 2 * counts[counts > 1].sum() <= counts.sum() or (column.codes == OTHER).any():
             return "it holds too many different texts to be categories"
         return "it has the same text in every row" if counts.max() == len(rows) else ""
-    if _numbers_rows(column.name, column.numbers):
-        return "it is taken for an ID; to use it, rename it"
+    if _is_identifier(column.name, column.numbers):
+        return "it looks like an ID or a row number; to use it, rename it"
     missing = np.count_nonzero(np.isnan(numbers))
     return "" if 2 * missing <= len(rows) else "it is empty" if missing == len(rows) else "most of its cells are empty"
 
 
-def _numbers_rows(name: str, numbers: Floats) -> bool:
-    """The name must say so, since a column such as `year` or `n` counts too."""
+def _is_identifier(name: str, numbers: Floats) -> bool:
+    """The name must say so too, since a real input such as `year` or `n` also holds distinct whole numbers."""
     if not (_IDENTIFIER.fullmatch(name) or _ROW_NUMBER.fullmatch(name)):
         return False
     steps = np.diff(np.sort(numbers[~np.isnan(numbers)]))
@@ -152,6 +152,7 @@ def _numbers_rows(name: str, numbers: Floats) -> bool:
 
 
 def _categories_note(name: str, categories: Sequence[str], rest: int) -> str:
-    others = f"; {counted(rest, 'row')} with a rarer one or none" if rest else ""
-    example = f"`{name}={categories[-1]}` is 1 for that one and 0 otherwise"
-    return f"{name} has the categories {', '.join(categories)}{others}. In a formula, {example}"
+    listed = f"the categories {', '.join(categories)}" if categories[1:] else f"the category {categories[0]}"
+    others = f" (and {counted(rest, 'row')} with a rarer text or none)" if rest else ""
+    example = f"`{name}={categories[-1]}` is 1 in the rows of that category and 0 in the others"
+    return f"{name} has {listed}{others}. In a formula, {example}"

@@ -24,8 +24,10 @@ File = str | PathLike[str]
 
 _DECIMAL_MARKS = {"point": POINT, "comma": COMMA}
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max):?", re.IGNORECASE)
+_MISSING_CODE = re.compile(r"-(99\.9+|999+(\.9+|\.25)?)")
+_CODE_DISTANCE = 5  # such a code is at least this many times as far below 0 as any real value
 _WORDS = re.compile(r"[^\W\d]{2}[\w .:]*")
-_UNIT_IN_NAME = re.compile(r"(.+?)(?: \((.+)\)| ?\[(.+)\])")
+_UNIT_IN_NAME = re.compile(r"(.+?)(?: \((.+)\)| ?[\[\uff08](.+)[\]\uff09])")  # also in East Asian brackets
 
 
 class FileColumns(NamedTuple):
@@ -69,6 +71,8 @@ def read_columns(file: File, decimal: str | None = None) -> FileColumns:
         mark = _DECIMAL_MARKS.get(decimal or "") or mark or shown_in_file
         fault, note = _set_off_thousands(numbers, marks, mark, header.separator, lines)
         notes += [f"in {name}, {note}"] if note else []
+        if code := _blank_missing_code(numbers):
+            notes.append(f"in {name}, {code:g} is taken for a missing value")
         if column.cell_unit and (np.abs(numbers[(marks & WITH_UNIT) == 0]) > 0).any():
             fault = f"has the unit {column.cell_unit!r} on only some of its numbers"
         unit = unit or column.stated_unit or column.cell_unit
@@ -173,6 +177,18 @@ def _rows_before_summaries(first: _GrowingColumn) -> int:
     below_numbers = len(closing) == len(labels) < rows and not np.isnan(np.frombuffer(first.values)[:rows]).all()
     summaries = takewhile((_WORDS if below_numbers else _SUMMARY).fullmatch, reversed(closing))
     return len(codes) - len([*summaries])
+
+
+def _blank_missing_code(numbers: Floats) -> float:
+    """Instruments write -999 or the like for a gap. Blanks and returns such a code if no other number is near it."""
+    lowest = float(np.fmin.reduce(numbers))
+    if not _MISSING_CODE.fullmatch(f"{lowest:.12g}"):
+        return 0
+    coded = numbers == lowest
+    if np.fmin.reduce(numbers[~coded], initial=0) < lowest / _CODE_DISTANCE:
+        return 0
+    numbers[coded] = np.nan
+    return lowest
 
 
 def _set_off_thousands(

@@ -152,4 +152,4 @@ def _class_figures(_: Fit, dataset: Dataset, predicted: Sequence[Predicted]) -> 
     axes.plot([0, 1], [0, 1], **_GUIDE)
     _label(axes, "Predicted probability of a class", "Observed share of that class")
     axes.legend()
-    yield "Predicted against observed. On the diagonal, the probabilities can be taken at their word.", figure
+    yield "Predicted against observed. On the diagonal, a class occurs as often as the model says.", figure

@@ -1,11 +1,7 @@
-"""What `fit` prints. The page and the exported files say the same in the same words."""
+"""The sentences and figures about a fit, which the terminal, the page and the exported files share."""
 
 import math
-import shutil
-import sys
-import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,25 +9,13 @@ from gomea.core.command import counted
 from gomea.core.limits import StopReason
 from gomea.core.program import Primitive
 from gomea.regression.accuracy import Accuracy, loss
-from gomea.regression.annealing.search import SearchProgress
 from gomea.regression.data.dataset import Dataset
 from gomea.regression.fitting import Fit, ScoredModel
 from gomea.regression.models.model import Model
 from gomea.regression.models.notation import name_text
-from gomea.regression.preparation import redundant_inputs
 
-_MOST_ROWS = 12  # of the printed table; the files have the whole front
-_MOST_NOTES = 20
 _FEW_ROWS = 20
 _HEADINGS = {"r2": "R²", "rmse": "RMSE", "accuracy": "accuracy", "log_loss": "log loss"}
-
-
-def findings(dataset: Dataset) -> Iterator[str]:
-    yield printable(overview(dataset))
-    found = notes(dataset)
-    yield from (_wrapped("Note: ", printable(note)) for note in found[:_MOST_NOTES])
-    if len(found) > _MOST_NOTES:
-        yield f"... and {counted(len(found) - _MOST_NOTES, 'more note')}, which a .json or .html file lists"
 
 
 def overview(dataset: Dataset) -> str:
@@ -39,47 +23,15 @@ def overview(dataset: Dataset) -> str:
     if dataset.test is not None:
         rows += f" to fit and {len(dataset.test.target):,} to test"
     classes = f", with the classes {', '.join(dataset.classes)}" if dataset.classes else ""
-    inputs = counted(len({item.column for item in dataset.inputs}), "input")
-    return f"{dataset.file}: {rows}, {inputs}; the target is {dataset.target.title}{classes}"
+    used = {item.column for at, item in enumerate(dataset.inputs) if at not in dataset.redundant}
+    return f"{dataset.file}: {rows}, {counted(len(used), 'input')}; the target is {dataset.target.title}{classes}"
 
 
 def notes(dataset: Dataset) -> list[str]:
     found, names = list(dataset.notes), dataset.names
-    for at, first in redundant_inputs(dataset.training.inputs).items():
+    for at, first in dataset.redundant.items():
         found.append(f"{names[at]} is left out: it {'is constant' if first is None else f'repeats {names[first]}'}")
     return found
-
-
-def progress_detail(state: SearchProgress, dataset: Dataset) -> str:
-    if not math.isfinite(state.error):
-        return ""
-    best = f"log loss down {1 - state.error:.0%}" if dataset.classes else f"R² {measure_text('r2', 1 - state.error)}"
-    return f"{best} with {counted(state.nodes, 'node')}"
-
-
-def results(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    header, *rows = front_table(fit, dataset)
-    shown = _telling(fit)
-    marks = [" ", *("*" if at == fit.chosen else " " for at in shown)]
-    lines = [header, *(rows[at] for at in shown)]
-    widths = [max(len(line[column]) for line in lines) for column in range(len(header) - 1)]
-    yield ""
-    for mark, (*figures, formulas) in zip(marks, lines, strict=True):
-        lead = f"{mark} {'  '.join(map(str.rjust, figures, widths))}  "
-        for formula in formulas.split("\n"):
-            yield _wrapped(lead, formula)
-            lead = " " * len(lead)
-    for guess in fit.guesses:
-        yield from ("", "Your guess, with its constants fitted:")
-        yield from (_wrapped("  ", line, 4) for line in (*equations(guess, dataset), *accuracies(guess, dataset)))
-    yield ""
-    yield "Recommended (*):"
-    yield from (_wrapped("  ", equation, 4) for equation in equations(fit.recommended, dataset))
-    yield ""
-    yield from (_wrapped("  ", line) for line in (*summary(fit, dataset), *legend(fit.recommended, dataset)))
-    for caution in cautions(fit, dataset):
-        yield ""
-        yield _wrapped("", caution)
 
 
 def front_table(fit: Fit, dataset: Dataset) -> list[list[str]]:
@@ -113,13 +65,13 @@ def accuracies(scored: ScoredModel, dataset: Dataset) -> Iterator[str]:
         if math.isnan(loss(scored.test)):
             yield "It is undefined on some test rows, which lie outside the ranges that were fitted"
         else:
-            yield f"{accuracy_text(scored.test, dataset)} {tested}, which had no say"
+            yield f"{accuracy_text(scored.test, dataset)} {tested}, which were not used for fitting"
 
 
 def summary(fit: Fit, dataset: Dataset) -> Iterator[str]:
     yield from accuracies(fit.recommended, dataset)
     if dataset.classes:
-        many = "The probability of a class is its exp(score) over the sum of those of all classes"
+        many = "The probability of a class is its exp(score), divided by the sum of exp(score) over all classes"
         yield many if len(dataset.classes) > 2 else "The probability is 1/(1 + exp(-log-odds))"
 
 
@@ -164,7 +116,7 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 
 def unused_start(model: Model, names: Sequence[str]) -> str:
-    causes = "it has too many nodes, may be undefined in or near the data's ranges, or needs closer first constants"
+    causes = "it may be too large, be undefined in or near the data's ranges, or need numbers closer to the best ones"
     return printable(f"The start {model.formula(names)} could not be fitted: {causes}.")
 
 
@@ -203,25 +155,6 @@ def _left_sides(dataset: Dataset) -> list[str]:
     target = name_text(dataset.target.name)
     kind = "score" if len(dataset.classes) > 2 else "log-odds"
     return [f"{kind}({target} is {label})" for label in dataset.modelled_classes] or [target]
-
-
-def _telling(fit: Fit) -> list[int]:
-    """The models to print: the ends, the recommended one, and those that gain the most over the one before."""
-    logs = [math.log(max(loss(scored.training), 1e-300)) for scored in fit.front]
-    shown = list(range(len(logs)))
-    while len(shown) > max(4, _MOST_ROWS // len(fit.recommended.formulas)):
-        gains = ((logs[before] - logs[at], at) for before, at in pairwise(shown[:-1]))
-        shown.remove(min((gain, at) for gain, at in gains if at != fit.chosen)[1])
-    return shown
-
-
-def _wrapped(lead: str, text: str, hanging: int = 0) -> str:
-    """Only a terminal gets broken lines, so that a pipe or a file has each formula whole."""
-    width = shutil.get_terminal_size().columns - len(lead)
-    if not sys.stdout.isatty() or width < 30:
-        return lead + text
-    lines = textwrap.wrap(text, width, subsequent_indent=" " * hanging, break_long_words=False, break_on_hyphens=False)
-    return lead + f"\n{' ' * len(lead)}".join(lines)
 
 
 def _large_values_dominate(fit: Fit, dataset: Dataset) -> bool:

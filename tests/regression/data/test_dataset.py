@@ -43,6 +43,7 @@ def beside(header, cells):
         'a,b,y\n1.5,"1,200",-3.75\n2.25,"15,000",7.125\n.5,980,1.15D1\n4.,"12,34,567",25e-2\n',
         'a,b,y\n1.5%,"$1,200",-3.75 kg\n2.25%,$15000,7.125 kg\n0.5%,$980,11.5 kg\n4%,"$1,234,567.00",0.25 kg\n',
         CLEAN.replace("a,b,y", "a (m),b[kg/s],y (°C)"),
+        CLEAN.replace("a,b,y", "a\uff08m\uff09,b,y"),
         CLEAN.replace("a,b,y", "a,b,y\nm,-,[s]"),
         CLEAN + "Total,1251747,15.125\n",
         CLEAN + "Summe,1251747,15.125\nStd. Abw.,6e5,6.8\n",
@@ -137,6 +138,12 @@ def test_a_few_rows_with_gaps_are_left_out_and_many_are_filled(read):
     many = read(CLEAN + ",1,2\nn/a,6,3\n")
     assert (many.inputs[0].fill, many.inputs[1].fill) == (1.875, None)
     assert table(many.training) == [*ROWS, [1.875, 1, 2], [1.875, 6, 3]]
+
+
+def test_a_code_such_as_minus_999_is_a_gap_unless_real_values_come_near_it(read):
+    coded = read(CLEAN + "-999,1,2\n5,6,-9999.0\n")
+    assert (table(coded.training), coded.notes[0]) == (ROWS, "in a, -999 is taken for a missing value")
+    assert table(read(CLEAN + "-999,1,2\n-300,6,7\n").training)[4] == [-999, 1, 2]
 
 
 def test_held_out_rows_have_no_say_in_fills_or_categories(read):

@@ -126,3 +126,9 @@ def test_a_start_may_have_whole_powers_and_signs_that_are_no_operators():
     assert str(problem.parse("-a^2 + a^3")) == "add(mul(-1.0, square(x0)), mul(square(x0), x0))"
     result = gomea.solve(problem, gomea.algorithm("gp-gomea", start=["-a^2 + a^3"]), gomea.Limits(evaluations=50))
     assert result.solved
+
+
+def test_a_file_may_have_ignored_columns_and_a_stated_decimal_mark(tmp_path):
+    (file := tmp_path / "data.csv").write_text("a;b;y\n1.250;<1;1\n980;2;2\n2.300;3;4\n")
+    problem = gomea.problem("regression", file=file, ignore=["b"], decimal="comma", test_fraction=0)
+    assert (problem.names, sorted(problem.training.inputs[:, 0])) == (("a",), [980, 1250, 2300])

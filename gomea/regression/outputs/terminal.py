@@ -1,0 +1,86 @@
+"""Lays out what `fit` prints."""
+
+import math
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gomea.core.command import counted
+from gomea.regression.accuracy import loss
+from gomea.regression.annealing.search import SearchProgress
+from gomea.regression.data.dataset import Dataset
+from gomea.regression.fitting import Fit
+from gomea.regression.outputs import wording
+
+_MOST_ROWS = 12  # of the printed table; the files have the whole front
+_MOST_NOTES = 20
+
+
+def data_lines(dataset: Dataset) -> Iterator[str]:
+    yield wording.printable(wording.overview(dataset))
+    found = wording.notes(dataset)
+    yield from (_wrapped("Note: ", wording.printable(note)) for note in found[:_MOST_NOTES])
+    if len(found) > _MOST_NOTES:
+        yield f"... and {counted(len(found) - _MOST_NOTES, 'more note')}, which a .json or .html file lists"
+
+
+def progress_detail(state: SearchProgress, dataset: Dataset) -> str:
+    if not math.isfinite(state.error):
+        return ""
+    best = (
+        f"log loss down {1 - state.error:.0%}"
+        if dataset.classes
+        else f"R² {wording.measure_text('r2', 1 - state.error)}"
+    )
+    return f"{best} with {counted(state.nodes, 'node')}"
+
+
+def result_lines(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    header, *rows = wording.front_table(fit, dataset)
+    shown = _shown_models(fit)
+    marks = [" ", *("*" if at == fit.chosen else " " for at in shown)]
+    lines = [header, *(rows[at] for at in shown)]
+    widths = [max(len(line[column]) for line in lines) for column in range(len(header) - 1)]
+    yield ""
+    for mark, (*figures, formulas) in zip(marks, lines, strict=True):
+        lead = f"{mark} {'  '.join(map(str.rjust, figures, widths))}  "
+        for formula in formulas.split("\n"):
+            yield _wrapped(lead, formula)
+            lead = " " * len(lead)
+    for guess in fit.guesses:
+        yield from ("", "Your guess, with its constants fitted:")
+        yield from (
+            _wrapped("  ", line, 4)
+            for line in (*wording.equations(guess, dataset), *wording.accuracies(guess, dataset))
+        )
+    yield ""
+    yield "Recommended (*):"
+    yield from (_wrapped("  ", equation, 4) for equation in wording.equations(fit.recommended, dataset))
+    yield ""
+    yield from (
+        _wrapped("  ", line) for line in (*wording.summary(fit, dataset), *wording.legend(fit.recommended, dataset))
+    )
+    for caution in wording.cautions(fit, dataset):
+        yield ""
+        yield _wrapped("", caution)
+
+
+def _shown_models(fit: Fit) -> list[int]:
+    """The models to print: the ends, the recommended one, and those that gain the most over the one before."""
+    logs = [math.log(max(loss(scored.training), 1e-300)) for scored in fit.front]
+    shown = list(range(len(logs)))
+    while len(shown) > max(4, _MOST_ROWS // len(fit.recommended.formulas)):
+        gains = ((logs[before] - logs[at], at) for before, at in pairwise(shown[:-1]))
+        shown.remove(min((gain, at) for gain, at in gains if at != fit.chosen)[1])
+    return shown
+
+
+def _wrapped(lead: str, text: str, hanging: int = 0) -> str:
+    """Only a terminal gets broken lines, so that a pipe or a file has each formula whole."""
+    width = shutil.get_terminal_size().columns - len(lead)
+    if not sys.stdout.isatty() or width < 30:
+        return lead + text
+    lines = textwrap.wrap(text, width, subsequent_indent=" " * hanging, break_long_words=False, break_on_hyphens=False)
+    return lead + f"\n{' ' * len(lead)}".join(lines)
