@@ -20,7 +20,7 @@ _NEARLY_EXACT = 1e-4  # the largest 1 - R² at which single precision can be the
 _MOST_ROWS = 2_000
 _MOST_STEPS = 8
 _SIGNIFICANT = 12.0  # a change of the squared error, in variances of the noise, that chance hardly ever explains
-_ROUNDING = 1e-15  # the relative error of computing a formula in double precision
+_ROUNDING = 5e-16  # the relative error of computing a formula in double precision
 _SMALL_MOVE = 0.003
 
 # The derivatives of each operator by its operands a and b, given its value. Whole exponents are not moved.
@@ -54,9 +54,9 @@ def refitted(model: Model, rows: Observations, operators: Collection[str]) -> Mo
         if not len(free) or spare_rows < 1 or not given.loss < _NEARLY_EXACT:
             return model
         best = squares.fitted(given, free)
-        noise = _SIGNIFICANT * best.loss / spare_rows
-        allowed = noise + np.square(_ROUNDING * np.abs(best.slopes * best.constants).sum(axis=1)).sum()
+        allowed = _SIGNIFICANT * best.loss / spare_rows + squares.rounding_loss(best)
         # The search has proved the formula free of poles near the data, which far other constants might undo.
+        # A constant that adds little to the predictions may move further.
         scales = np.maximum(np.abs(given.constants), 1 / np.linalg.norm(given.slopes, axis=0))
         far = (np.abs(best.constants - given.constants) > _SMALL_MOVE * scales).any()
         if far or given.loss < 2 * best.loss + len(free) * allowed:
@@ -100,6 +100,11 @@ class _LeastSquares:
         slopes = np.array([self._factors * each for each in derivatives]).T
         residuals = self._factors * (self._rows.target - predictions)
         return _Point(constants, residuals, np.nan_to_num(slopes, posinf=0, neginf=0))
+
+    def rounding_loss(self, point: _Point) -> float:
+        """What is left of the loss at best, since constants and the target are only doubles."""
+        sizes = np.abs(point.slopes * point.constants).sum(axis=1) + np.abs(self._factors * self._rows.target)
+        return float(np.square(_ROUNDING * sizes).sum())
 
     def fitted(self, point: _Point, free: NDArray[np.bool_]) -> _Point:
         """By Gauss-Newton steps of the `free` constants."""

@@ -4,6 +4,7 @@ The text is UTF-8, and a quote, separator or line break follows every cell, so l
 """
 
 from cpython.conversion cimport PyOS_string_to_double
+from libc.float cimport LDBL_MANT_DIG
 from libc.math cimport NAN
 from libc.stdint cimport uint8_t, uint64_t
 from libc.stdio cimport snprintf
@@ -20,6 +21,8 @@ cdef enum:
     MOST_DIGITS = 60
     EXACT_DIGITS = 15  # a double holds every integer of this many digits
     EXACT_POWER = 22  # and every power of ten up to this one
+    LONG_DIGITS = 19  # the same for a long double of 64 bits
+    LONG_POWER = 27
 
 cdef struct Numeral:
     double value  # NaN if the cell is no number, and then the mark is 0
@@ -30,7 +33,7 @@ cdef struct Digits:  # of a number before its exponent
     char[MOST_DIGITS + 16] text  # without separators, and with room for an exponent
     int count
     int decimals  # how many of them follow the decimal mark
-    uint64_t whole  # their value as one integer, which is right for up to 19 digits
+    uint64_t whole  # their value as one integer, which is right for up to LONG_DIGITS digits after any leading zeros
     int mark
 
 
@@ -114,24 +117,33 @@ cdef inline Place read_exponent(Place at, Place end, int* exponent) noexcept:
     return next if next > first else at
 
 
-cdef inline double value_of(Digits* digits, int exponent, const double* powers) noexcept:
+cdef inline double value_of(Digits* digits, int exponent, const long double* powers) noexcept:
     """The nearest double, as `float` gives it."""
-    cdef int power = exponent - digits.decimals
-    if digits.count <= EXACT_DIGITS and -EXACT_POWER <= power <= EXACT_POWER:  # one operation on exact operands
-        return digits.whole / powers[-power] if power < 0 else digits.whole * powers[power]
+    cdef int power = exponent - digits.decimals, zeros = 0
+    cdef long double near, doubt
+    if digits.count <= EXACT_DIGITS and abs(power) <= EXACT_POWER:  # one operation on exact operands
+        return digits.whole / <double>powers[-power] if power < 0 else digits.whole * <double>powers[power]
+    # Programs write 17 digits. With 64 bits the result is off by so little that it seldom could round either way.
+    while zeros < digits.count and digits.text[zeros] == c'0':
+        zeros += 1
+    if LDBL_MANT_DIG >= 64 and digits.count - zeros <= LONG_DIGITS and abs(power) <= LONG_POWER:
+        near = digits.whole / powers[-power] if power < 0 else digits.whole * powers[power]
+        doubt = near / 2.0 ** 62
+        if <double>(near - doubt) == <double>(near + doubt):
+            return <double>near
     snprintf(digits.text + digits.count, 16, "e%d", power)
     return PyOS_string_to_double(digits.text, NULL, NULL)
 
 
-cdef inline Numeral read_numeral(Place at, Place end, const double* powers) noexcept:
-    """`powers` are those of ten, from 1 to EXACT_POWER."""
+cdef inline Numeral read_numeral(Place at, Place end, const long double* powers) noexcept:
+    """`powers` are those of ten, up to the power LONG_POWER."""
     cdef Numeral found = Numeral(NAN, 0, at, at)
     cdef Digits digits
     cdef int exponent = 0
     cdef bint negative = False, starts_unit
     at = after_blanks(at, end)
     if at < end and character(at) in "-+":
-        negative, at = at[0] != c'+', after(at)
+        negative, at = at[0] != c'+', after_blanks(after(at), end)
     if at < end and character(at) in "$€£¥":
         found.unit, found.unit_end = at, after(at)
         at = after_blanks(after(at), end)

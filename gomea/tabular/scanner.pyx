@@ -6,7 +6,7 @@ A cell is given by its bounds: the offset of its first byte, and the offset afte
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memchr, memcmp, memset, strncmp
 
-from gomea.tabular.numerals cimport EXACT_POWER, Numeral, Place, read_numeral
+from gomea.tabular.numerals cimport LONG_POWER, Numeral, Place, read_numeral
 
 import numpy as np
 
@@ -14,7 +14,10 @@ cdef enum:
     CACHE_BITS = 10
 
 cdef uint64_t MIXER = 0x9E3779B97F4A7C15ULL  # multiplying by it spreads a key over the high bits
-cdef double[EXACT_POWER + 1] POWERS = [float(10**<object>power) for power in range(EXACT_POWER + 1)]
+cdef long double[LONG_POWER + 1] POWERS
+POWERS[0] = 1
+for power in range(LONG_POWER):
+    POWERS[power + 1] = 10 * POWERS[power]
 
 
 cdef inline bint is_blank(char character, char separator) noexcept:

@@ -92,6 +92,7 @@ def test_numbers_are_those_of_float(decimal):
     rng = random.Random(1)
     values = [rng.uniform(-1, 1) * 10.0 ** rng.randint(-9, 9) for _ in range(3000)]
     good = [f"{value:.{rng.randrange(19)}{rng.choice('fgeE')}}" for value in values] + ["+.5", "5.", "1e-320", "-0"]
+    good += [*map(repr, values), *(f"{2**53 + 1}.{rest}" for rest in ("", "001", "0001")), "9007199254740992.999"]
     bad = ["", "-", ".", "e5", "1e", "1e+", "1.2.3", "1_000", "inf", "0x10", "1 2", "12kg", "2027-01-02", "1" * 99]
     bad += [
         "1.234.56",
@@ -125,6 +126,7 @@ def test_numbers_are_those_of_float(decimal):
         ("12,34,567.5", 1234567.5, POINT, ""),
         ("1.234,567", 1234.567, COMMA, ""),
         ("\u22121\u202f234\u00a0567,5", -1234567.5, COMMA, ""),
+        ("- 7", -7, 0, ""),
         ("1\u2019234", 1234, 0, ""),
         ('" 7 "', 7, 0, ""),
         ("45%", 45, WITH_UNIT, "%"),
