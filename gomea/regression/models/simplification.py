@@ -77,12 +77,18 @@ class _Algebra:
         return {product: coefficient for product, coefficient in total.items() if coefficient}
 
     def _opened(self, terms: Sum) -> Sum:
-        """A multiple of a sum as the multiples of its terms, unless that takes more nodes."""
+        """A product with a sum multiplied out, unless that takes more nodes.
+
+        It is tried for a multiple of a sum, and where a factor cancels, as in (a + 2*b)/b.
+        """
         if len(terms) == 1:
             ((product, coefficient),) = terms.items()
-            if (factor := _only_factor(product)) and factor in self._sums:
-                opened = _scaled(self._sums[factor], coefficient)
-                return opened if self.program(opened).nodes <= self._joined(terms).nodes else terms
+            sums = [factor for factor, power in product if power == 1 and factor in self._sums]
+            if len(sums) == 1:
+                inner, rest = self._sums[sums[0]], product - {(sums[0], 1)}
+                if not rest or any((factor, -power) in rest for term in inner for factor, power in term):
+                    opened = {_times(term, rest): value for term, value in _scaled(inner, coefficient).items()}
+                    return opened if self.program(opened).nodes <= self._joined(terms).nodes - bool(rest) else terms
         return terms
 
     def _multiplied(self, first: Sum, second: Sum, power: int) -> Sum:
@@ -91,10 +97,7 @@ class _Algebra:
         if not first or not second:
             return {} if power else first
         (left, a), (right, b) = self._as_product(first), self._as_product(second)
-        powers = dict(left)
-        for factor, times in right:
-            powers[factor] = powers.get(factor, 0) + times * power
-        product = frozenset((factor, times) for factor, times in powers.items() if times)
+        product = _times(left, right, power)
         return _scaled({product: a / b}, 1) if power == -1 else _scaled({product: b**power}, a)
 
     def _as_product(self, terms: Sum) -> tuple[Product, float]:
@@ -200,6 +203,14 @@ def whole_power(base: Program, power: int, operators: Collection[str]) -> Progra
 
 def _single(factor: Program) -> Sum:
     return {frozenset({(factor, 1)}): 1.0}
+
+
+def _times(left: Product, right: Product, power: int = 1) -> Product:
+    """`left` times a power of `right`."""
+    powers = dict(left)
+    for factor, times in right:
+        powers[factor] = powers.get(factor, 0) + times * power
+    return frozenset((factor, times) for factor, times in powers.items() if times)
 
 
 def _only_factor(product: Product) -> Program | None:

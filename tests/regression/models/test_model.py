@@ -94,6 +94,7 @@ def test_simplifying_keeps_the_function_and_adds_no_node_or_operator(operators):
         ("a*b/a*2*a*a*0.25", "0.5*b*a^2"),
         ("a + -3*b + a", "2*a - 3*b"),
         ("c*(0.5*a + 0.5*b)", "0.5*c*(a + b)"),
+        ("(a*b + 0.5*c)/c", "a*b/c + 0.5"),
         ("sqrt(4*a)/sqrt(b)", "2*sqrt(a/b)"),
         ("exp(2*log(a) - b)", "exp(-b)*a^2"),
         ("c*exp(0.5*log(a + b))", "c*sqrt(a + b)"),
