@@ -58,7 +58,7 @@ class _SymbolicEstimator(BaseEstimator):  # type: ignore[misc]
         return self._each(to_sympy, index)
 
     def latex(self, index: int | None = None) -> Any:
-        """The same as LaTeX for math mode."""
+        """The chosen model, or the one at `index` of `front_`, as LaTeX for math mode. It needs amsmath."""
         return self._each(to_latex, index)
 
     def _each(self, convert: Callable[[Model, Sequence[str]], Any], index: int | None) -> Any:
@@ -78,7 +78,8 @@ class _SymbolicEstimator(BaseEstimator):  # type: ignore[misc]
         return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
 
     def _search(self, observations: Observations, classes: int) -> None:
-        for name, numbers in (*zip(self._names, observations.inputs.T, strict=True), ("y", observations.target)):
+        ends = np.column_stack([observations.inputs.min(axis=0), observations.inputs.max(axis=0)])
+        for name, numbers in (*zip(self._names, ends, strict=True), ("y", observations.target)):
             check_scale(numbers, name)
         jobs, state = 1 if self.n_jobs is None else self.n_jobs, self.random_state
         options = FitOptions(
@@ -117,7 +118,8 @@ class SymbolicRegressor(RegressorMixin, _SymbolicEstimator):  # type: ignore[mis
 
     Parameters:
         seconds: The time for `fit`, on the wall clock; 10 if `evaluations` is not given. An exact fit ends sooner.
-        evaluations: The formulas to try. Without `seconds`, `random_state` then fixes the result at any `n_jobs`.
+        evaluations: How many formulas to try. With this limit alone, the same `random_state` always gives the same
+            result, whatever `n_jobs` is.
         max_nodes: The most operators, inputs and constants in a formula; 50 by default.
         operators: A list, or names joined by commas. Beside the default ones there are pow, tanh, abs, min and max.
         start: One guess or several, in a DataFrame's names or in x0, x1, ... Their constants are tuned.
@@ -129,7 +131,7 @@ class SymbolicRegressor(RegressorMixin, _SymbolicEstimator):  # type: ignore[mis
             `expression` (Python in x0, x1, ...), `train_r2` and `train_rmse`.
         chosen_: The index in `front_` of the formula that predicts. It is the recommended one until you set another.
         formula_: That formula as text.
-        guesses_: Those given as `start`, with their constants tuned, in the form of `front_`.
+        guesses_: The formulas given as `start`, with their constants tuned, in the form of `front_`.
         beats_mean_, beats_line_: Whether it is expected to predict new rows better than the mean or a linear model.
 
     >>> import gomea, pandas
@@ -148,7 +150,7 @@ class SymbolicRegressor(RegressorMixin, _SymbolicEstimator):  # type: ignore[mis
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The formula's plain value. Far outside the ranges that were fitted it may be undefined (NaN)."""
+        """The value of the chosen formula. Far outside the ranges that were fitted it may be undefined (NaN)."""
         return self._scored(None).formulas[0].predict(self._inputs(X))
 
 
@@ -160,7 +162,7 @@ class SymbolicClassifier(ClassifierMixin, _SymbolicEstimator):  # type: ignore[m
 
     Parameters:
         seconds, evaluations, operators, start, n_jobs, random_state: As for `SymbolicRegressor`.
-        max_nodes: Of all formulas together; by default 50, or with more than two classes 20 for each.
+        max_nodes: The most nodes in all formulas together; by default 50, or 20 per class if there are three or more.
 
     Attributes:
         classes_: The labels, in the order of the columns of `predict_proba`.

@@ -18,12 +18,12 @@ from gomea.regression.models.operators import number, variable
 from gomea.regression.models.sums import terms_of, weighted_sum
 
 _PRIOR_DEVIATION = 4.0  # of what a term adds to a score; it keeps coefficients finite where classes do not overlap
-_NODE_PRICE = 0.3  # in log likelihood; it is low because each term has passed the choice for its own class
+_NODE_PRICE = 0.3  # the log likelihood that a node must gain; low, as the search for its class already chose it
 _LEAST_GAIN = 2.0  # over the constant, in log likelihood, that shows the inputs to be of any use
 _ROUNDING = 0.005  # the most that a coefficient's rounding may move a score
 _WORK = 30_000_000  # rows times coefficients squared, in one step of Newton's method
 _FEWEST_ROWS, _MOST_ROWS = 2_000, 16_000
-_MOST_LINE_TERMS, _FEWEST_LINE_INPUTS = 120, 6  # of the regression on plain inputs; the second prevails
+_MOST_LINE_TERMS, _FEWEST_LINE_INPUTS = 120, 6  # of the linear model; with many classes, the inputs set its size
 _LINE_WORK = 2e8  # rows times terms squared, up to which linear models are offered too
 _TERMS_PER_DROP = 16  # a model loses one term at a time, and one more for each time it has this many
 _SIZE_STEP = 0.85  # the front leaves out models that are closer in size, since each is scored on all rows
@@ -51,7 +51,7 @@ def joined(formulas: Sequence[Model], rows: Observations, max_nodes: int, operat
     linear = [_Term(at, Program.call(variable(column))) for at in range(classes) for column in inputs]
     line = _Multinomial(linear, classes, sample)
     front, chosen, expected = _eliminated(_Multinomial(terms, classes, sample), max_nodes, operators)
-    # These terms were picked from many for their fit, and the line's were not.
+    # The search picked these terms from very many, which flatters their loss. The plain inputs had no such help.
     expected += _NODE_PRICE * chosen.nodes
     beats_line = expected < line.expected_loss
     helpful = bool(chosen.columns) or line.expected_loss + _LEAST_GAIN < expected
@@ -180,7 +180,7 @@ class _Multinomial:
 def _stratified(rows: Observations, most_per_class: int) -> Observations:
     """The first rows of each class, whose order is random, with weights that stand for the rest.
 
-    Weights count as rows. Any that sum to less than the number of rows are shares, and are scaled up.
+    A weight of 3 counts as three rows. If the mean weight is below 1, all are first scaled up to a mean of 1.
     """
     weights = np.ones(len(rows.target)) if rows.weights is None else rows.weights / min(1, rows.weights.mean())
     taken, scaled = [], []

@@ -177,7 +177,7 @@ def _is_data(row: _Row, below: list[_Row], is_value: IsValue) -> bool:
 
 
 def _header_row(rows: list[_Row], first_data: int, separator: str, is_value: IsValue) -> _Row | None:
-    """The first row above the data that is as full as most rows. A title is shorter, or longer."""
+    """The first row above the data that has about as many cells as the rows of data, which a title seldom has."""
     above, data = rows[:first_data], rows[first_data:] or rows
     filled, length = median_high(len(row.filled) for row in data), max(row.length for row in data)
     full = [row for row in above if len(row.filled) >= max(2, filled - (not row.cells[0])) and len(row.cells) <= length]

@@ -21,6 +21,7 @@ from gomea.tabular.header import positions
 
 FEWEST_ROWS = 3
 _MOST_DROPPED = 0.2  # the share of rows that missing inputs may cost; past it, the cells are filled
+_MOST_CAUSES = 5  # notes that an error repeats
 
 
 class Observations(NamedTuple):
@@ -85,7 +86,7 @@ def read_dataset(
         _check_rows(len(training), notes)
         inputs = [item for column in others for item in inputs_of(column, training, lines, notes)]
         if not inputs:
-            raise InputError("; ".join(["no column is left as an input", *notes]))
+            raise InputError("; ".join(["no column is left as an input", *notes[:_MOST_CAUSES]]))
         if len(inputs) * len(lines) > MOST_CELLS:
             raise InputError(f"with an input per category there are over {MOST_CELLS:,} cells; --ignore some text")
         named = {column.name: column for column in others}
@@ -176,7 +177,7 @@ def _split(rows: Rows, holdout: float | None, seed: int) -> tuple[Rows, Rows]:
 def _check_rows(rows: int, notes: Sequence[str]) -> None:
     if rows < FEWEST_ROWS:
         causes = [note for note in notes if "left out" in note]
-        raise InputError("; ".join([f"a fit needs {FEWEST_ROWS} rows or more, but has {rows}", *causes]))
+        raise InputError("; ".join([f"a fit needs {FEWEST_ROWS} rows or more, but has {rows}", *causes[:_MOST_CAUSES]]))
 
 
 def _gaps(inputs: Sequence[Input], columns: dict[str, Column], rows: Rows) -> tuple[NDArray[np.bool_], list[str]]:

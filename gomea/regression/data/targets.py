@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gomea.core.errors import InputError
-from gomea.regression.data.columns import OTHER, Column, folded
+from gomea.regression.data.columns import MOST_TEXTS, OTHER, Column, folded
 from gomea.regression.data.inputs import checked_numbers, is_numeric
 from gomea.regression.models.model import Floats
 from gomea.tabular.cells import MISSING_WORDS, Lines
@@ -23,18 +23,22 @@ def classes_of(column: Column, task: str | None) -> tuple[str, ...]:
         zeros, ones = column.numbers == 0, column.numbers == 1
         if task or not (zeros.any() and ones.any() and (zeros | ones | np.isnan(column.numbers)).all()):
             return ()
-    codes, labels = column.labelled()
-    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-    first = len(column.texts) if numeric else 0
-    found = {labels[at]: counts[at] for at in range(first, len(labels)) if labels[at].lower() not in _NO_CLASS}
-    found = {label: count for label, count in found.items() if count}
-    if len(found) > min(MOST_CLASSES, sum(found.values()) / 2 + 1) or (column.codes == OTHER).any():
-        kind = "numbers" if numeric else f"texts, such as {next(iter(found), '')[:40]!r},"
-        advice = "name another column with --target"
-        raise InputError(
-            f"the target {name} has too many different {kind} to be up to {MOST_CLASSES} classes; {advice}"
-        )
+    found = _class_counts(column, numeric)
+    if found is None or len(found) > min(MOST_CLASSES, sum(found.values()) / 2 + 1):
+        kind = "numbers" if numeric else f"texts, such as {column.texts[0][:40]!r},"
+        advice = f"there may be {MOST_CLASSES} classes, of two rows or more on average; or name another --target"
+        raise InputError(f"the target {name} has too many different {kind} to be classes; {advice}")
     return tuple(found if numeric else sorted(found, key=folded))
+
+
+def _class_counts(column: Column, numeric: bool) -> dict[str, int] | None:
+    """The rows of each class; None if there are plainly too many classes to count them."""
+    if (column.codes == OTHER).any() or len(np.unique(column.numbers)) > MOST_TEXTS:
+        return None
+    codes, labels = column.labelled()
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist()
+    pairs = [*zip(labels, counts, strict=True)][len(column.texts) if numeric else 0 :]
+    return {label: count for label, count in pairs if count and label.lower() not in _NO_CLASS}
 
 
 def target_values(column: Column, classes: Sequence[str], lines: Lines) -> Floats:

@@ -36,7 +36,7 @@ def simplified(program: Program, operators: Collection[str]) -> Program:
 class _Algebra:
     def __init__(self, operators: set[str], bold: bool) -> None:
         self._operators = operators
-        self._bold = bold  # whether to open squares and take factors out of sums, which can add nodes
+        self._bold = bold  # whether to use the rewrites that can add nodes, such as opening squares
         self._whole_powers = range(-HIGHEST_POWER if "div" in operators else 0, HIGHEST_POWER + 1)
         self._sums: dict[Program, Sum] = {}  # what each factor that is a sum stands for
 

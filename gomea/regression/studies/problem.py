@@ -65,7 +65,7 @@ class RegressionProblem(Problem):
 
     @cached_property
     def ranges(self) -> list[tuple[float, float]]:
-        """The low and high end for each input, within which a formula must be defined. Test rows have no say."""
+        """The low and high end for each input, within which a formula must be defined. Test rows are not read."""
         ranges = [safe_range(column, column.min(), column.max()) for column in self.training.inputs.T]
         if isinstance(self.data, GeneratedData) and isinstance(self.data.test, Sampling):
             stated = zip(ranges, self.data.test.ranges.values(), strict=True)

@@ -10,9 +10,9 @@ import numpy as np
 from gomea.core.errors import InputError
 from gomea.core.options import Kind, Number
 from gomea.regression.data.dataset import Observations
+from gomea.regression.data.reading import MOST_CELLS
 from gomea.regression.models.model import Floats, Model
 
-MOST_CELLS = 10**8  # generated for training, and again for testing
 Ranges = Mapping[str, tuple[float, ...]]  # by input: low, high and, for a grid, the step
 
 
