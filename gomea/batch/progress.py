@@ -117,7 +117,7 @@ def _in_progress(running_tasks: Sequence[RunningTask]) -> str:
     if running.heartbeat:
         beat = running.heartbeat
         text += f", best {beat.fitness:.10g}" + f" of {beat.optimum:.10g}" * math.isfinite(beat.optimum)
-        text += f" after {counted(beat.evaluations, 'evaluation')} in {beat.seconds:.0f} s"
+        text += f" after {counted(beat.evaluations, 'evaluation')} in {beat.seconds:.1f} s"
     return text
 
 
