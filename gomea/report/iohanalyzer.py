@@ -1,7 +1,7 @@
 """Traces in the file format of IOHprofiler, which IOHanalyzer and iohinspector read."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,10 +25,10 @@ def export(groups: Sequence[RunGroup], traces: Mapping[GroupKey, GroupLog]) -> I
                 dimension = group.size or 1
                 path = f"data_f{function}/IOHprofiler_f{function}_DIM{dimension}.dat"
                 points = _points(traces[group.key])
-                scenarios.append({"dimension": dimension, "path": path, "runs": _outlines(points)})
+                scenarios.append(_with_list({"dimension": dimension, "path": path}, "runs", _outlines(points)))
                 yield f"{folders[algorithm]}/{path}", "".join(map(_block, points.by_run()))
-            index = _index(function, problem, algorithm, scenarios)
-            yield f"{folders[algorithm]}/IOHprofiler_f{function}.json", json.dumps(index)
+            index = _with_list(_index(function, problem, algorithm), "scenarios", scenarios)
+            yield f"{folders[algorithm]}/IOHprofiler_f{function}.json", index
 
 
 def _points(traces: GroupLog) -> GroupLog:
@@ -44,19 +44,22 @@ def _block(points: Floats) -> str:
     return ("evaluations raw_y\n" + "%d %r\n" * len(points)) % tuple(points.ravel().tolist())
 
 
-def _outlines(points: GroupLog) -> list[dict[str, Any]]:
-    """Of each run, its length and where it first reached its best fitness."""
+def _outlines(points: GroupLog) -> Iterator[str]:
+    """JSON for each run, with its length and where it first reached its best fitness."""
     (evaluations, fitness), starts = points.rows.T, points.bounds[:-1]
     best = np.maximum.reduceat(fitness, starts)
     is_best = fitness == np.repeat(best, np.diff(points.bounds))
     reached = np.minimum.reduceat(np.where(is_best, evaluations, np.inf), starts)
-    return [
-        {"instance": 1, "evals": int(last), "best": {"evals": int(first), "y": y, "x": []}}
-        for last, first, y in np.column_stack([evaluations[points.bounds[1:] - 1], reached, best]).tolist()
-    ]
+    outline = '{"instance": 1, "evals": %d, "best": {"evals": %d, "y": %r, "x": []}}'
+    return map(outline.__mod__, zip(evaluations[points.bounds[1:] - 1], reached, best.tolist(), strict=True))
 
 
-def _index(function: int, problem: str, algorithm: str, scenarios: list[dict[str, Any]]) -> dict[str, Any]:
+def _with_list(content: Mapping[str, Any], key: str, items: Iterable[str]) -> str:
+    """JSON with one more key, whose items are JSON already. As objects, a million runs would take a gigabyte."""
+    return f'{json.dumps(content)[:-1]}, "{key}": [{", ".join(items)}]}}'
+
+
+def _index(function: int, problem: str, algorithm: str) -> dict[str, Any]:
     return {
         "version": _FORMAT_VERSION,
         "suite": "gomea-batch",
@@ -65,5 +68,4 @@ def _index(function: int, problem: str, algorithm: str, scenarios: list[dict[str
         "maximization": True,
         "algorithm": {"name": algorithm, "info": ""},
         "attributes": ["evaluations", "raw_y"],
-        "scenarios": scenarios,
     }

@@ -2,10 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from numbers import Real
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
 from gomea import __version__
 from gomea.batch.backlog import Backlog
@@ -19,6 +17,7 @@ from gomea.batch.folder.ownership import (
     OwnFiles,
 )
 from gomea.batch.folder.rerun import RerunCopies
+from gomea.batch.folder.run_lines import RunLines, fixed_cells
 from gomea.batch.identity.definition import probe_definition
 from gomea.batch.identity.file_reads import checksum
 from gomea.batch.identity.fingerprint import fingerprint
@@ -38,14 +37,12 @@ from gomea.core.record import (
     SUMMARY_FILE,
     TRACE_COLUMNS,
     TRACES_FILE,
-    ColumnType,
     GroupKey,
 )
-from gomea.report.cells import as_cell, as_text, csv_text, start_csv
+from gomea.report.cells import csv_text, start_csv
 from gomea.report.study import Study
 from gomea.report.summary import Summary
 
-_LONGEST_ERROR = 500  # characters in a cell
 _LARGE_FILES = (
     *(RUNS_FILE, TRACES_FILE, SOLUTIONS_FILE, GENERATIONS_FILE, LINKAGE_FILE),
     *(EARLIER_ROWS_FILE, EARLIER_SOLUTIONS_FILE),
@@ -81,9 +78,10 @@ class ResultWriter:
     def rows(self) -> Iterator[Record]:
         """Each row of runs.csv by its columns, with the run's solution and trace."""
         measures, option_columns = self._further_columns()
-        for cell, run in self._current_runs():
-            measured = {column: run.get("measures", {}).get(name) for column, name in measures.items()}
-            yield run | measured | dict(zip(option_columns, cell.varied.values(), strict=True))
+        for cell, backlog in self._work:
+            options = dict(zip(option_columns, cell.varied.values(), strict=True))
+            for run in self._runs_of(cell, backlog):
+                yield run | {column: run.get("measures", {}).get(name) for column, name in measures.items()} | options
 
     def earlier_entries(self) -> Iterator[RunEntry]:
         """The runs in the journal that the config no longer asks for, or that no longer hold."""
@@ -97,13 +95,12 @@ class ResultWriter:
         for definition, entries in journal.runs.items():
             yield from (entries[seed] for seed in sorted(set(entries).difference(*wanted.get(definition, ()))))
 
-    def _current_runs(self) -> Iterator[tuple[Cell, Record]]:
-        """The runs of the config, in its order and under its labels."""
-        for cell, backlog in self._work:
-            labels = cell.name._asdict() | {"bisection": cell.repeat}
-            for run in self._journal.read(backlog.entries):
-                run.update(labels)
-                yield cell, run
+    def _runs_of(self, cell: Cell, backlog: Backlog) -> Iterator[Record]:
+        """Under the labels that the config has now."""
+        labels = cell.name._asdict() | {"bisection": cell.repeat}
+        for run in self._journal.read(backlog.entries):
+            run.update(labels)
+            yield run
 
     def _further_columns(self) -> tuple[dict[str, str], list[str]]:
         """Each measure by its column, and the columns of the options. A prefix keeps equal names apart."""
@@ -124,75 +121,46 @@ class ResultWriter:
         return fingerprint(repr((runs, earlier)), files, __version__)
 
     def _write_runs(self, measures: Sequence[str], columns: Sequence[str]) -> None:
+        wanted = dict.fromkeys((RUNS_FILE, TRACES_FILE, SOLUTIONS_FILE), True)
+        wanted |= {GENERATIONS_FILE: self._logs.generations, LINKAGE_FILE: self._logs.linkage}
+        for name in (name for name in wanted if not wanted[name]):
+            self._files.remove(name)
         with ExitStack() as stack:
-            runs = stack.enter_context(self._sheet(RUNS_FILE, columns))
-            traces = stack.enter_context(self._sheet(TRACES_FILE, KEY_COLUMNS | TRACE_COLUMNS))
-            solutions = stack.enter_context(self._files.writing(SOLUTIONS_FILE))
+            files = {name: stack.enter_context(self._files.writing(name)) for name in wanted if wanted[name]}
+            rows = start_csv(files[RUNS_FILE], columns)
+            start_csv(files[TRACES_FILE], KEY_COLUMNS | TRACE_COLUMNS)
             if self._logs.generations:
-                generations = stack.enter_context(self._sheet(GENERATIONS_FILE, KEY_COLUMNS | GENERATION_COLUMNS))
-            else:
-                self._files.remove(GENERATIONS_FILE)
-            if self._logs.linkage:
-                linkage = stack.enter_context(self._files.writing(LINKAGE_FILE))
-            else:
-                self._files.remove(LINKAGE_FILE)
-            for cell, run in self._current_runs():
-                row, key = _row(run), {name: run[name] for name in KEY_COLUMNS}
-                key_cells, measured = row[: len(key)], run.get("measures", {})
-                runs.writerow([*row, *map(measured.get, measures), *map(_option_cell, cell.varied.values())])
-                traces.writerows([key_cells + point for point in run.get("trace", ())])
-                solutions.write(f"{json.dumps(key | {'solution': run.get('solution')})}\n")
-                if "generation_log" in run:
-                    generations.writerows([key_cells + logged for logged in run["generation_log"]])
-                for model in run.get("linkage_log", ()):
-                    linkage.write(f"{json.dumps(key | model, separators=(',', ':'))}\n")
+                start_csv(files[GENERATIONS_FILE], KEY_COLUMNS | GENERATION_COLUMNS)
+            for cell, backlog in self._work:
+                lines = RunLines(cell, measures)
+                for run in self._runs_of(cell, backlog):
+                    rows.writerow(lines.row(run))
+                    files[TRACES_FILE].write(lines.points(run, run.get("trace", ())))
+                    files[SOLUTIONS_FILE].write(lines.solution(run))
+                    if self._logs.generations:
+                        files[GENERATIONS_FILE].write(lines.points(run, run.get("generation_log", ())))
+                    if self._logs.linkage:
+                        files[LINKAGE_FILE].writelines(lines.linkage(run))
 
     def _write_earlier_runs(self) -> None:
         if not (entries := list(self.earlier_entries())):
             self._files.remove(EARLIER_ROWS_FILE)
             self._files.remove(EARLIER_SOLUTIONS_FILE)
             return
-        with self._sheet(EARLIER_ROWS_FILE, RUN_COLUMNS) as rows, self._files.writing(EARLIER_SOLUTIONS_FILE) as whole:
+        with self._files.writing(EARLIER_ROWS_FILE) as file, self._files.writing(EARLIER_SOLUTIONS_FILE) as whole:
+            rows = start_csv(file, RUN_COLUMNS)
             for run in self._journal.read(entries):
-                rows.writerow(_row(run))
+                rows.writerow(fixed_cells(run))
                 whole.write(f"{json.dumps(run)}\n")
 
     def _write_probes(self) -> None:
         probes = [
-            map(as_cell, (*cell.name, size, enough, cell.repeat))
+            (*cell.name, population, enough, cell.repeat)
             for cell, backlog in self._work
-            for size, enough in backlog.verdicts.items()
+            for population, enough in backlog.verdicts.items()
         ]
         if not probes:
             self._files.remove(PROBES_FILE)
             return
-        with self._sheet(PROBES_FILE, (*GroupKey._fields, "population", "all_solved", "bisection")) as sheet:
-            sheet.writerows(probes)
-
-    @contextmanager
-    def _sheet(self, name: str, columns: Iterable[str]) -> Iterator[Any]:
-        with self._files.writing(name) as file:
-            yield start_csv(file, columns)
-
-
-def _option_cell(value: object) -> str:
-    return "" if value is None else spell(value) if isinstance(value, Real) else as_text(spell(value))
-
-
-def _one_line(text: str | None) -> str:
-    return as_text(" ".join(text[:_LONGEST_ERROR].split())) if text else ""
-
-
-_FORMATS: dict[ColumnType, Any] = {ColumnType.LABEL: as_text, ColumnType.TRUTH: as_cell}
-_FORMATTED = [
-    (position, _one_line if name == "error" else _FORMATS[kind])
-    for position, (name, kind) in enumerate(RUN_COLUMNS.items())
-    if kind in _FORMATS or name == "error"
-]
-
-
-def _row(run: Record) -> list[object]:
-    row = list(map(run.get, RUN_COLUMNS))
-    for position, convert in _FORMATTED:
-        row[position] = convert(row[position])
-    return row
+        with self._files.writing(PROBES_FILE) as file:
+            file.write(csv_text((*GroupKey._fields, "population", "all_solved", "bisection"), probes))
