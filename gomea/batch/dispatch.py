@@ -1,6 +1,6 @@
 """Hands the seeds of backlogs to a pool, and writes what comes back to the journal."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -33,9 +33,9 @@ _MOST_SEEDS = 1000  # in a task
 @dataclass
 class RunningTask:
     backlog: Backlog
-    definition: str
+    definition: str  # of its runs; a bisection has one for each population
     task: Task
-    reported: int = 0
+    reported: int = 0  # seeds
     heartbeat: Heartbeat | None = None  # of the run in progress
 
     @property
@@ -50,11 +50,11 @@ class Dispatcher:
         self.errors: list[Record] = []
         self.pool = pool
         self._journal, self._unfinished = journal, unfinished
-        self._ready = deque(backlog for backlog in backlogs if not backlog.finished)
-        self._queued = set(self._ready)
-        self._open_backlogs = len(self._ready)
+        # Those that may have seeds to hand out, the next one first.
+        self._queue = OrderedDict.fromkeys(backlog for backlog in backlogs if not backlog.finished)
+        self._open_backlogs = len(self._queue)
         self._numbers = count()
-        self._pickled: tuple[Backlog | None, bytes] = None, b""
+        self._pickled_setups: dict[Backlog, bytes] = {}  # of those that have begun and not finished
         self._pickled_values: dict[Binding, bytes] = {}  # of the bindings that a worker has found to differ
 
     @property
@@ -75,14 +75,14 @@ class Dispatcher:
 
     def _fill(self) -> None:
         """Gives every idle worker a task."""
-        while self._ready and len(self.running_tasks) < self.pool.capacity:
-            backlog = self._ready[0]
+        while self._queue and len(self.running_tasks) < self.pool.capacity:
+            backlog = next(iter(self._queue))
             if backlog.finished or not backlog.pending:
-                self._queued.remove(self._ready.popleft())
+                del self._queue[backlog]
                 continue
             self._submit(backlog)
             if backlog.until_failure:  # workers on different bisections waste nothing when a seed fails
-                self._ready.rotate(-1)
+                self._queue.move_to_end(backlog)
 
     def _handle(self, event: Event) -> None:
         running = self.running_tasks[event.task]
@@ -104,11 +104,12 @@ class Dispatcher:
                 running.backlog.pending.extendleft(reversed(left))
             elif left:
                 self._unfinished.discard(running.definition, left[0])
-        if running.backlog not in self._queued and running.backlog.pending:
-            self._queued.add(running.backlog)
-            self._ready.appendleft(running.backlog)
+            if running.backlog.pending:  # It comes next, since the worker that is now idle has its problem prepared.
+                self._queue[running.backlog] = None
+                self._queue.move_to_end(running.backlog, last=False)
 
     def _submit(self, backlog: Backlog) -> None:
+        """Takes as many seeds as should last `task_seconds`, but leaves the other workers their share."""
         mean = backlog.mean_seconds
         fitting = 1 if mean is None else int(self.pool.task_seconds / max(mean, 1e-6))
         size = max(1, min(fitting, len(backlog.pending) // self.pool.capacity, _MOST_SEEDS))
@@ -124,14 +125,14 @@ class Dispatcher:
         self.pool.submit(self._setup(backlog), task)
 
     def _setup(self, backlog: Backlog) -> PackedSetup:
-        if self._pickled[0] is not backlog:
+        if backlog not in self._pickled_setups:
             try:
-                self._pickled = backlog, cloudpickle.dumps(backlog.cell.setup)
+                self._pickled_setups[backlog] = cloudpickle.dumps(backlog.cell.setup)
             except Exception as error:
                 raise InputError(f"{backlog.cell.name} cannot be sent to a worker: {error}") from error
         bindings = backlog.cell.bindings
         values = {binding: value for binding, value in self._pickled_values.items() if binding in bindings}
-        return PackedSetup(self._pickled[1], bindings, values)
+        return PackedSetup(self._pickled_setups[backlog], bindings, values)
 
     def _record(self, running: RunningTask, outcome: Outcome) -> None:
         record = _record_of(running, outcome)
@@ -149,7 +150,11 @@ class Dispatcher:
             self.errors.append(record)
         if running.wanted:
             running.backlog.add(entry)
-            self._open_backlogs -= running.backlog.finished
+            if running.backlog.finished:
+                self._open_backlogs -= 1
+                del self._pickled_setups[running.backlog]
+            else:  # A bisection may have moved on to new seeds.
+                self._queue.setdefault(running.backlog)
 
 
 def _record_of(running: RunningTask, outcome: Outcome) -> Record:

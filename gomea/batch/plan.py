@@ -60,10 +60,10 @@ class Shard(NamedTuple):
             return cell
         # Folders hold what this hash gave them, so it must stay the same in every version.
         start = int(node_digest("tuple", [node_digest("Name", map(leaf_digest, cell.name))]).hex()[:16], 16)
-        turns = ((seed, cell.repeat - 1 if cell.repeat else seed) for seed in cell.seeds)
-        return replace(
-            cell, seeds=tuple(seed for seed, turn in turns if (start + turn) % self.total == self.number - 1)
-        )
+        total, own_turn = self.total, (self.number - 1 - start) % self.total
+        if cell.repeat:
+            return cell if (cell.repeat - 1) % total == own_turn else replace(cell, seeds=())
+        return replace(cell, seeds=tuple([seed for seed in cell.seeds if seed % total == own_turn]))
 
 
 def plan(config: Config, shard: Shard) -> list[Cell]:

@@ -74,7 +74,8 @@ class ProcessPool:
         """
         for dead in [worker for worker in self._workers if not worker.busy and worker.process.poll() is not None]:
             self._remove(dead)
-        worker = next((worker for worker in self._workers if not worker.busy), None)
+        idle = (worker for worker in self._workers if not worker.busy)
+        worker = max(idle, key=lambda worker: worker.function == function, default=None)
         if worker is None:
             worker = _Worker()
             self._workers.append(worker)

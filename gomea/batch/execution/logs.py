@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -32,19 +33,23 @@ class LogOptions(Options):
 
 
 class _Thinned(Generic[_T]):
-    """Of all items added, the first, the last and evenly spaced ones between."""
+    """Of all items added, the first, the last and evenly spaced ones between. An item is made only if it is kept."""
 
     def __init__(self, most: int) -> None:
-        self.items: list[_T] = []
+        self._kept: list[_T] = []
         self._most, self._stride, self._added = most, 1, 0
 
-    def add(self, item: _T) -> None:
-        if (self._added - 1) % self._stride and self.items:
-            self.items.pop()  # it was only there as the last
-        if len(self.items) == self._most:
-            self.items, self._stride = self.items[::2], 2 * self._stride
-        self.items.append(item)
+    def add(self, make: Callable[[], _T]) -> None:
+        if self._added and (self._added - 1) % self._stride == 0:
+            self._kept.append(self._make_last())
+        if len(self._kept) == self._most:
+            self._kept, self._stride = self._kept[::2], 2 * self._stride
+        self._make_last: Callable[[], _T] = make
         self._added += 1
+
+    @property
+    def items(self) -> list[_T]:
+        return [*self._kept, self._make_last()]
 
 
 class GenerationLog:
@@ -63,7 +68,7 @@ class GenerationLog:
             size = len(generation.genotypes)
             diversity = len({genotype.tobytes() for genotype in generation.genotypes}) / size
             counts = index, size, generation.number, generation.evaluations
-            self._rows[index].add((*counts, *map(plain_number, (best, mean, diversity))))
+            self._rows[index].add(lambda: (*counts, *map(plain_number, (best, mean, diversity))))
         if self._logs.linkage and generation.subsets:
             self._best[index] = best
             self._models[index].add(_linkage_model(generation))
@@ -78,14 +83,20 @@ class GenerationLog:
         return found
 
 
-def _linkage_model(generation: Generation) -> dict[str, Any]:
-    subsets = (tuple(int(locus) for locus in subset if locus < MOST_LOCI) for subset in generation.subsets)
-    matrix = generation.mutual_information
-    return {
+def _linkage_model(generation: Generation) -> Callable[[], dict[str, Any]]:
+    """The function holds on to the subsets alone, since the whole generation may be large."""
+    subsets, matrix = generation.subsets, generation.mutual_information
+    corner = None if matrix is None else matrix[:MOST_LOCI, :MOST_LOCI].round(3)
+    counts = {
         "population_index": generation.population,
         "generation": generation.number,
         "evaluations": generation.evaluations,
         "loci": len(generation.genotypes[0]),
-        "subsets": [subset for subset in dict.fromkeys(subsets) if subset],
-        "mutual_information": None if matrix is None else matrix[:MOST_LOCI, :MOST_LOCI].round(3).tolist(),
     }
+
+    def model() -> dict[str, Any]:
+        cut = dict.fromkeys(tuple(int(locus) for locus in subset if locus < MOST_LOCI) for subset in subsets)
+        information = None if corner is None else corner.tolist()
+        return counts | {"subsets": [*filter(None, cut)], "mutual_information": information}
+
+    return model
