@@ -81,7 +81,9 @@ class Dispatcher:
                 del self._queue[backlog]
                 continue
             self._submit(backlog)
-            if backlog.until_failure:  # workers on different bisections waste nothing when a seed fails
+            # Other workers do better elsewhere if a failure would waste their runs, or if runs may yet prove so short
+            # that one task can hold them all.
+            if backlog.until_failure or backlog.mean_seconds is None:
                 self._queue.move_to_end(backlog)
 
     def _handle(self, event: Event) -> None:
@@ -109,10 +111,11 @@ class Dispatcher:
                 self._queue.move_to_end(running.backlog, last=False)
 
     def _submit(self, backlog: Backlog) -> None:
-        """Takes as many seeds as should last `task_seconds`, but leaves the other workers their share."""
+        """Takes as many seeds as should last `task_seconds`. Near the end it leaves the other workers their share."""
         mean = backlog.mean_seconds
         fitting = 1 if mean is None else int(self.pool.task_seconds / max(mean, 1e-6))
-        size = max(1, min(fitting, len(backlog.pending) // self.pool.capacity, _MOST_SEEDS))
+        sharers = 1 if len(self._queue) > self.pool.capacity else self.pool.capacity
+        size = max(1, min(fitting, len(backlog.pending) // sharers, _MOST_SEEDS))
         task = Task(
             next(self._numbers),
             backlog.population,

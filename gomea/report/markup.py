@@ -68,7 +68,7 @@ def plain(table: TextTable) -> str:
 
 def _plain_text(text: str) -> str:
     text = _POWER.sub(lambda power: f"e{power[1].translate(_LOWERED)}", text).replace(UNKNOWN, "-").replace("∞", "inf")
-    return "".join(character if character.isprintable() else " " for character in text)
+    return text if text.isprintable() else "".join(character if character.isprintable() else " " for character in text)
 
 
 def markdown(title: str, paragraphs: Iterable[str], tables: Iterable[TextTable]) -> str:

@@ -89,9 +89,11 @@ def _mark_unsolved(axes: Axes, failed: Sequence[RunGroup], places: Places, style
     axes.annotate("unsolved", (0, 1), (3, -2), "axes fraction", "offset points", va="top", size=6, color="#555555")
     marks: defaultdict[tuple[str, float, int], list[float]] = defaultdict(list)  # one plot for each would be slow
     for size, stack in stacks.items():
+        half_width = (math.ceil(len(stack) / rows) - 1) / 2  # in columns
         for index, group in enumerate(stack):
             column, row = divmod(index, rows)
-            marks[group.algorithm, column - (math.ceil(len(stack) / rows) - 1) / 2, row].append(places[size])
+            sideways = (column - half_width) / max(1, half_width)  # a wider stack is squeezed, to stay above its size
+            marks[group.algorithm, sideways, row].append(places[size])
     for (algorithm, sideways, row), x in marks.items():
         shifted = offset_copy(axes.transData, figure, sideways * _MARK_PITCH, (row + 0.8) * _MARK_PITCH, "points")
         axes.plot(x, [high] * len(x), **styles[algorithm].hollow_marker, transform=shifted, clip_on=False)
