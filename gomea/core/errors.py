@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+_MOST_LISTED = 60  # allowed names in a message
+
 
 class InputError(ValueError):
     """Bad input. Its message alone tells the user what is wrong and what is allowed.
@@ -37,4 +39,5 @@ def unknown(kind: str, name: object, allowed: Iterable[str]) -> InputError:
         or get_close_matches(typed, names, n=1)
     )
     hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
-    return InputError(f"unknown {kind} {name!r}{hint}; allowed: {', '.join(names)}")
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return InputError(f"unknown {kind} {name!r}{hint}; allowed: {', '.join(names[:_MOST_LISTED])}{more}")
