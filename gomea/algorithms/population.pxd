@@ -9,6 +9,7 @@ cdef class Population:
     cdef readonly int size  # final once the first solutions are scored
     cdef readonly Py_ssize_t generations  # completed; the first population is generation 0
     cdef double* scores  # the fitness of each current solution
+    cdef double began  # the run's CPU seconds when it was made
     cdef readonly Evaluator evaluator
     cdef Budget budget
     cdef Rng rng

@@ -13,7 +13,7 @@ cdef double FIRST_SHARE_OF_MEMORY = 1 / 8.0  # Trees grow, and offspring need ro
 cdef class Population:
     def __init__(self, Evaluator evaluator not None, Rng rng not None, int size):
         self.evaluator, self.budget, self.rng, self.size = evaluator, evaluator.budget, rng, size
-        self.arena = Arena(self.budget)
+        self.arena, self.began = Arena(self.budget), self.budget.seconds
         self.budget.generations = self.budget.generations or 0
 
     @property
@@ -44,7 +44,7 @@ cdef class Population:
         return False
 
     cdef bint is_enough(self, int count, bint memory_grows) except -1:
-        late = self.budget.last_poll > FIRST_SHARE_OF_TIME * self.budget.second_limit
+        late = self.budget.last_poll - self.began > FIRST_SHARE_OF_TIME * self.budget.second_limit
         full = memory_grows and self.budget.bytes_used > FIRST_SHARE_OF_MEMORY * self.budget.byte_limit
         return (late or full) and count >= SMALLEST_DEFAULT_POPULATION
 
