@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
 from numbers import Real
 from os import PathLike, fspath
 from typing import Any, Self
@@ -160,7 +161,8 @@ class Options:
         return not type(self).__module__.startswith("gomea.") or any(map(callable, vars(self).values()))
 
     @classmethod
-    def options(cls) -> list[Option]:
+    @cache
+    def options(cls) -> Sequence[Option]:
         return [
             Option(item.name, default=item.default, **item.metadata) for item in fields(cls) if "kind" in item.metadata
         ]

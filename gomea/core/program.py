@@ -111,7 +111,8 @@ class Program:
         def value(program: Program, arguments: Mapping[str, T]) -> T:
             stack: list[T] = []
             for primitive in reversed(program.prefix):
-                children = [stack.pop() for _ in range(primitive.arity)]
+                children = stack[: -primitive.arity - 1 : -1]
+                del stack[len(stack) - primitive.arity :]
                 if primitive.body is None or (whole_gates and primitive.table is not None):
                     stack.append(
                         arguments[primitive.name] if primitive.name in arguments else apply(primitive, children)
