@@ -7,33 +7,30 @@ from libc.string cimport memcpy
 
 import numpy as np
 
+# A subformula is named by twice its position in `Reading.gates`, plus 1 if it is negated. Position 0 stands for the
+# constant 0, so that the constants are named 0 and 1. Position i + 1 stands for input i.
+ctypedef int32_t Part
+
 cdef enum:
-    # The code of a part. That of an input is its index.
-    FALSE = -1
-    TRUE = -2
-    NOT = -3
-    AND = -4
-    NAND = -5
-    OR = -6
-    NOR = -7
-    XOR = -8
-    XNOR = -9
-    CHOICE = -10
+    AND, XOR, CHOICE, NOT
+    NEGATED_OPERANDS = 4  # these two are added to the kinds above
+    NEGATED_OUTPUT = 8
     WORDS = 8  # in a block
     SHORT_RANGE = 2  # blocks; simplifying the formula for fewer costs more than it saves
 
 cdef dict CODES = {
-    "NOT": NOT, "IF": CHOICE, "AND": AND, "NAND": NAND, "OR": OR, "NOR": NOR, "XOR": XOR, "XNOR": XNOR
+    "AND": AND, "NAND": AND + NEGATED_OUTPUT, "NOR": AND + NEGATED_OPERANDS,
+    "OR": AND + NEGATED_OPERANDS + NEGATED_OUTPUT, "XOR": XOR, "XNOR": XOR + NEGATED_OUTPUT, "IF": CHOICE, "NOT": NOT,
 }
 
 
 cdef struct Block:  # cases that are computed together
     uint64_t words[WORDS]
 
-cdef struct Part:
-    int32_t code
-    int32_t size  # the parts of its subformula
-    int32_t operands[3]  # positions in `Reading.parts`
+cdef struct Gate:
+    int32_t kind  # AND, XOR or CHOICE
+    int32_t size  # the gates of its subformula
+    Part operands[3]  # 0 where it has fewer
 
 
 def mistakes(program, gates, cases):
@@ -50,73 +47,74 @@ def and_or_value(program, gates, bint value, list literals, both, either):
     program is constant. It raises `ArithmeticError` at an XOR or IF that is no AND, OR or NOT in disguise.
     """
     cdef Reading reading = Reading(program, gates, len(literals) // 2)
-    return reading.root == value if reading.root < 2 else reading.and_or(reading.root, value, literals, both, either)
+    cdef Part root = reading.root ^ (not value)
+    return bool(root) if root < 2 else reading.and_or(root, literals, both, either)
 
 
 cdef class Reading:
-    """A program as parts, without NAND, NOR and XNOR, and without constants below the root."""
+    """A program as gates of three kinds, with no constant among their operands."""
 
     cdef int32_t[:, ::1] storage
-    cdef Part* parts  # in `storage`; parts 0 and 1 are the constants 0 and 1
-    cdef int32_t count, root
+    cdef Gate* gates  # in `storage`
+    cdef int32_t leaves, count  # the positions that stand for no gate, and all that are in use
+    cdef Part root
 
     def __init__(self, program, gates, int inputs):
-        self.storage = np.zeros((2, sizeof(Part) // sizeof(int32_t)), np.int32)
-        self.parts, self.count = <Part*>&self.storage[0, 0], 2
-        self.parts[0].code, self.parts[1].code = FALSE, TRUE
-        cdef dict known = {gate.upper(): CODES[gate.upper()] for gate in gates} | {"0": FALSE, "1": TRUE}
-        known |= {f"x{index}": index for index in range(inputs)}
+        self.count = self.leaves = inputs + 1
+        self.storage = np.zeros((self.count + len(program.prefix), sizeof(Gate) // sizeof(int32_t)), np.int32)
+        self.gates = <Gate*>&self.storage[0, 0]
+        cdef dict known = {gate.upper(): ~CODES[gate.upper()] for gate in gates}  # a gate's code, inverted; or a part
+        known |= {"0": 0, "1": 1} | {f"x{index}": 2 * index + 2 for index in range(inputs)}
         cdef list stack = []
-        cdef int32_t code, first, second
+        cdef Part first, second, third
+        cdef int code, flip
         for primitive in reversed(<tuple>program.prefix):
             code = known[primitive.name]
-            first = stack.pop() if code <= NOT else 0
-            second = stack.pop() if code <= AND else 0
-            stack.append(self.make(code, first, second, stack.pop() if code == CHOICE else 0))
+            if code >= 0 or ~code == NOT:
+                stack.append(code if code >= 0 else <Part>stack.pop() ^ 1)
+                continue
+            code, flip = ~code, (~code & NEGATED_OPERANDS) != 0
+            first, second = <Part>stack.pop() ^ flip, <Part>stack.pop() ^ flip
+            third = stack.pop() if code == CHOICE else 0
+            stack.append(self.make(code & 3, first, second, third) ^ (code >= NEGATED_OUTPUT))
         [self.root] = stack
 
     @cython.final
-    cdef int32_t make(self, int32_t code, int32_t first, int32_t second, int32_t third) except -1:
-        """A part, with constant operands folded away."""
-        if code == FALSE or code == TRUE:
-            return code == TRUE
-        if code == NAND or code == NOR or code == XNOR:
-            return self.make(NOT, self.make(code + 1, first, second, 0), 0, 0)
-        if code == NOT and first < 2:
-            return 1 - first
-        if code == CHOICE and first < 2:
-            return second if first else third
-        if code == CHOICE and (second < 2 or third < 2):
-            if second < 2:
-                first, second, third = self.make(NOT, first, 0, 0), third, second
-            return self.make(OR, self.make(NOT, first, 0, 0), second, 0) if third else self.make(AND, first, second, 0)
-        if code == AND or code == OR or code == XOR:
-            if self.parts[second].size < self.parts[first].size:  # the smaller first, to skip more of the larger
-                first, second = second, first
+    cdef Part make(self, int32_t kind, Part first, Part second, Part third) except -1:
+        """A gate, with constant operands folded away."""
+        if kind == CHOICE:
             if first < 2:
-                if first == (code == AND):
-                    return second
-                return self.make(NOT, second, 0, 0) if code == XOR else first
+                return second if first else third
+            if third < 2:
+                return self.make(AND, first, second ^ third, 0) ^ third
+            if second < 2:
+                return self.make(AND, first ^ 1, third ^ second, 0) ^ second
+        elif first < 2 or second < 2:
+            return first ^ second if kind == XOR else max(first, second) if min(first, second) else 0
+        elif self.size(second) < self.size(first):  # the smaller first, to skip more of the larger
+            first, second = second, first
         if self.count == self.storage.shape[0]:
             self.storage = np.concatenate([self.storage, self.storage])
-            self.parts = <Part*>&self.storage[0, 0]
-        cdef Part* part = self.parts + self.count
-        part.code, part.operands = code, [first, second, third]
-        part.size = 1 + self.parts[first].size + self.parts[second].size + self.parts[third].size
+            self.gates = <Gate*>&self.storage[0, 0]
+        cdef Gate* gate = self.gates + self.count
+        gate.kind, gate.size = kind, 1 + self.size(first) + self.size(second) + self.size(third)
+        gate.operands = [first, second, third]
         self.count += 1
-        return self.count - 1
+        return 2 * (self.count - 1)
 
-    cdef and_or(self, int32_t at, bint value, list literals, both, either):
-        cdef Part part = self.parts[at]
-        if part.code >= 0:
-            return literals[2 * part.code + value]
-        if part.code == NOT:
-            return self.and_or(part.operands[0], not value, literals, both, either)
-        if part.code != AND and part.code != OR:
+    @cython.final
+    cdef inline int32_t size(self, Part part) noexcept:
+        return self.gates[part >> 1].size
+
+    cdef and_or(self, Part part, list literals, both, either):
+        cdef Gate gate = self.gates[part >> 1]
+        if part < 2 * self.leaves:
+            return literals[(part - 2) ^ 1]
+        if gate.kind != AND:
             raise ArithmeticError("the program has a real XOR or IF")
-        first = self.and_or(part.operands[0], value, literals, both, either)
-        second = self.and_or(part.operands[1], value, literals, both, either)
-        return both(first, second) if (part.code == AND) == value else either(first, second)
+        first = self.and_or(gate.operands[0] ^ (part & 1), literals, both, either)
+        second = self.and_or(gate.operands[1] ^ (part & 1), literals, both, either)
+        return either(first, second) if part & 1 else both(first, second)
 
 
 @cython.final
@@ -124,16 +122,16 @@ cdef class Checker(Reading):
     cdef const uint64_t[:, ::1] inputs
     cdef const uint64_t[::1] care
     cdef uint64_t[::1] output
-    cdef uint64_t[:, ::1] current  # per input, and last for `care`: the block being computed
-    cdef int32_t[::1] fixed  # per input: its value if that is the same in the whole current range of cases, or else -1
+    cdef uint64_t[:, ::1] current  # per leaf, and last for `care`: the block being computed
+    cdef Part[::1] meanings  # per leaf: itself, or the constant that it is in the whole current range of cases
 
     def __init__(self, program, gates, cases):
         Reading.__init__(self, program, gates, len(cases.inputs))
         self.inputs, self.care, self.output = cases.inputs, cases.care, np.zeros(cases.width, np.uint64)
-        self.current = np.zeros((len(cases.inputs) + 1, WORDS), np.uint64)
-        self.fixed = np.full(len(cases.inputs), -1, np.int32)
+        self.current = np.zeros((self.leaves + 1, WORDS), np.uint64)
+        self.meanings = 2 * np.arange(self.leaves, dtype=np.int32)
 
-    cdef int evaluate(self, int32_t root, Py_ssize_t start, Py_ssize_t end) except -1:
+    cdef int evaluate(self, Part root, Py_ssize_t start, Py_ssize_t end) except -1:
         """Fills a range of blocks of `output`, by halves.
 
         In each half of a full table one more input is constant, and much of a huge formula falls away.
@@ -143,79 +141,78 @@ cdef class Checker(Reading):
         cdef uint64_t first
         cdef list newly_fixed = []
         PyErr_CheckSignals()
-        if end - start <= SHORT_RANGE or self.parts[root].size < 100:
+        if end - start <= SHORT_RANGE or self.size(root) < 40:
             for index in range(start, end):
                 self.evaluate_block(root, index * WORDS)
             return 0
         for index in range(self.inputs.shape[0]):
             word, first = start * WORDS, self.inputs[index, start * WORDS]
-            if self.fixed[index] < 0 and (first == 0 or ~first == 0):
+            if self.meanings[index + 1] >= 2 and (first == 0 or ~first == 0):
                 while word < end_word and self.inputs[index, word] == first:
                     word += 1
                 if word == end_word:
-                    self.fixed[index] = first & 1
-                    newly_fixed.append(index)
+                    self.meanings[index + 1] = first & 1
+                    newly_fixed.append(index + 1)
         if newly_fixed:
             root = self.simplified(root)
         self.evaluate(root, start, (start + end) // 2)
         self.evaluate(root, (start + end) // 2, end)
         for index in newly_fixed:
-            self.fixed[index] = -1
+            self.meanings[index] = 2 * index
         self.count = count
         return 0
 
-    cdef int32_t simplified(self, int32_t at) except -1:
-        """The part with constants for the inputs that are fixed."""
-        cdef Part part = self.parts[at]
-        if part.code >= 0:
-            return at if self.fixed[part.code] < 0 else self.fixed[part.code]
-        if at < 2:
-            return at
-        cdef int32_t first = self.simplified(part.operands[0])
-        if (part.code == AND and first == 0) or (part.code == OR and first == 1):
-            return first
-        cdef int32_t second = self.simplified(part.operands[1]), third = self.simplified(part.operands[2])
-        if first == part.operands[0] and second == part.operands[1] and third == part.operands[2]:
-            return at
-        return self.make(part.code, first, second, third)
+    cdef inline Part simplified(self, Part part) except -1:
+        """With constants for the inputs that are fixed."""
+        return (self.meanings[part >> 1] if part < 2 * self.leaves else self.simplified_gate(part >> 1)) ^ (part & 1)
 
-    cdef void evaluate_block(self, int32_t root, Py_ssize_t word) noexcept:
-        cdef Py_ssize_t index, inputs = self.inputs.shape[0], size = 8 * min(<Py_ssize_t>WORDS, len(self.care) - word)
+    cdef Part simplified_gate(self, int32_t position) except -1:
+        cdef Gate gate = self.gates[position]
+        cdef Part first = self.simplified(gate.operands[0])
+        if gate.kind == AND and first == 0:
+            return 0
+        cdef Part second = self.simplified(gate.operands[1]), third = self.simplified(gate.operands[2])
+        if first == gate.operands[0] and second == gate.operands[1] and third == gate.operands[2]:
+            return 2 * position
+        return self.make(gate.kind, first, second, third)
+
+    cdef void evaluate_block(self, Part root, Py_ssize_t word) noexcept:
+        cdef Py_ssize_t index, size = 8 * min(<Py_ssize_t>WORDS, self.care.shape[0] - word)
         cdef Block result
-        for index in range(inputs + 1):
-            memcpy(&self.current[index, 0], &self.inputs[index, word] if index < inputs else &self.care[word], size)
-        self.compute(root, <Block*>&self.current[inputs, 0], &result)
+        for index in range(self.inputs.shape[0]):
+            memcpy(&self.current[index + 1, 0], &self.inputs[index, word], size)
+        memcpy(&self.current[self.leaves, 0], &self.care[word], size)
+        self.compute(root, <Block*>&self.current[self.leaves, 0], &result)
         memcpy(&self.output[word], &result, size)
 
-    cdef void compute(self, int32_t at, const Block* asked, Block* result) noexcept:
+    cdef inline void compute(self, Part part, const Block* asked, Block* result) noexcept:
         """The result is right in the cases asked for. It skips the parts that none of them needs."""
-        cdef const Part* part = self.parts + at
-        cdef Block first, second
+        cdef const Block* value = result
         cdef int word
-        if part.code >= 0:
-            result[0] = (<Block*>&self.current[0, 0])[part.code]
-        elif at < 2:
-            for word in range(WORDS):
-                result.words[word] = -<uint64_t>at
-        elif part.code == NOT:
-            self.compute(part.operands[0], asked, &first)
-            for word in range(WORDS):
-                result.words[word] = ~first.words[word]
-        elif part.code == XOR:
-            self.compute(part.operands[0], asked, &first)
-            self.compute(part.operands[1], asked, &second)
-            for word in range(WORDS):
-                result.words[word] = first.words[word] ^ second.words[word]
+        if part < 2 * self.leaves:
+            value = <Block*>&self.current[part >> 1, 0]
         else:
-            # `a & b` is b where a is 1, and `a | b` is b where a is 0. Elsewhere both are a.
-            self.compute(part.operands[0], asked, &first)
-            result[0] = first
-            self.overlay(part.operands[1], asked, &first, -<uint64_t>(part.code == OR), result)
-            if part.code == CHOICE:
-                self.overlay(part.operands[2], asked, &first, ~(<uint64_t>0), result)
+            self.compute_gate(self.gates + (part >> 1), asked, result)
+        for word in range(WORDS):
+            result.words[word] = value.words[word] ^ -<uint64_t>(part & 1)
+
+    cdef void compute_gate(self, const Gate* gate, const Block* asked, Block* result) noexcept:
+        cdef Block first
+        cdef int word
+        self.compute(gate.operands[0], asked, &first)
+        if gate.kind == XOR:
+            self.compute(gate.operands[1], asked, result)
+            for word in range(WORDS):
+                result.words[word] ^= first.words[word]
+            return
+        # AND and IF are both their second operand where the first is 1. Elsewhere AND is the first, and IF the third.
+        result[0] = first
+        self.overlay(gate.operands[1], asked, &first, 0, result)
+        if gate.kind == CHOICE:
+            self.overlay(gate.operands[2], asked, &first, ~(<uint64_t>0), result)
 
     cdef inline void overlay(
-        self, int32_t at, const Block* asked, const Block* where, uint64_t flip, Block* result
+        self, Part part, const Block* asked, const Block* where, uint64_t flip, Block* result
     ) noexcept:
         """Puts a part's value into `result` in the cases that are asked for and set in `where ^ flip`."""
         cdef Block needed, value
@@ -225,6 +222,6 @@ cdef class Checker(Reading):
             needed.words[word] = asked.words[word] & (where.words[word] ^ flip)
             any_needed |= needed.words[word]
         if any_needed:
-            self.compute(at, &needed, &value)
+            self.compute(part, &needed, &value)
             for word in range(WORDS):
                 result.words[word] ^= needed.words[word] & (result.words[word] ^ value.words[word])
