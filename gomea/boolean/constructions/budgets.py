@@ -24,6 +24,9 @@ class StageBudgets:
         late = self._deadline is not None and monotonic() >= self._deadline
         return late or self._evaluations == 0 or self._interrupted()
 
+    def leave_at_most(self, evaluations: int) -> None:
+        self._evaluations = min(evaluations, 2**62 if self._evaluations is None else self._evaluations)
+
     def for_search(self, share: float, optimum: float = math.inf) -> Budget:
         """A budget with a share of what is left. Give it to `deduct` afterwards."""
         evaluations = None if self._evaluations is None else max(1, int(share * self._evaluations))

@@ -13,6 +13,7 @@ from gomea.boolean.constructions.formula import ZERO, Formula
 from gomea.boolean.gates import GATES, bitwise
 
 MOST_EXPANDED_INPUTS = 20  # a sample with more is never expanded to every pattern
+_FEWEST_SLICED_INPUTS = 16
 
 
 def integer(words: Words) -> int:
@@ -23,6 +24,11 @@ def integer(words: Words) -> int:
 def zeros(inputs: int) -> tuple[int, ...]:
     """Per input, the patterns in which it is 0."""
     return tuple(~integer(row) & ((1 << 2**inputs) - 1) for row in every_pattern.__wrapped__(inputs))
+
+
+def _even_runs(bits: int, length: int, run: int) -> int:
+    """Every other run of that many bytes, out of `length` bytes."""
+    return int.from_bytes(np.frombuffer(bits.to_bytes(length, "little"), f"V{run}")[::2].tobytes(), "little")
 
 
 def expandable(cases: Cases) -> bool:
@@ -74,13 +80,22 @@ class Function(NamedTuple):
         """How many pairs of patterns differ in the output and in this input alone."""
         return (self.flipped(self.on, index) & self.off).bit_count()
 
+    def directions(self, index: int) -> int:
+        """Whether raising this input ever raises the output, plus whether it ever lowers it."""
+        low, step = zeros(self.size)[index], 1 << index
+        return bool(self.off & low & (self.on >> step)) + bool(self.on & low & (self.off >> step))
+
     def cofactor(self, index: int, value: int) -> Function:
         """The function of the other inputs when this one is fixed."""
         low = zeros(self.size)
         on, off = (self.on >> (value << index)) & low[index], (self.off >> (value << index)) & low[index]
-        for higher in range(index + 1, self.size):
+        # The gaps are closed by shifts. In a large function, that goes on only until they are whole bytes.
+        last = max(index, 3) if self.size >= max(_FEWEST_SLICED_INPUTS, index + 6) else self.size - 1
+        for higher in range(index + 1, last + 1):
             step = 1 << (higher - 1)
             on, off = (on | (on >> step)) & low[higher], (off | (off >> step)) & low[higher]
+        if last < self.size - 1:
+            on, off = (_even_runs(patterns, 2**self.size // 8, 2**last // 8) for patterns in (on, off))
         return Function(self.inputs[:index] + self.inputs[index + 1 :], on, off)
 
     def fixed(self, indexes: Iterable[int]) -> Function:
@@ -97,10 +112,10 @@ class Function(NamedTuple):
     def reduced(self) -> Function:
         """Without inputs that are not needed. Don't-cares may allow a choice: the costly ones go first."""
         function = self
-        idle = [item for index, item in enumerate(self.inputs) if not self.influence(index)]
+        idle = [item for index, item in enumerate(self.inputs) if not self.directions(index)]
         for item in sorted(idle, key=lambda item: item.literals)[::-1]:
             index = function.inputs.index(item)
-            if not function.influence(index):
+            if not function.directions(index):
                 function = function.without(index)
         return function
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, ClassVar, NamedTuple
 
@@ -36,6 +36,11 @@ class SolveOptions(SearchOptions):
     holdout: float | None = option(Fraction(), "the share of input patterns kept for testing", None)
     max_literals: int | None = option(Integer(1), "the most accurate formula of at most this size", None)
     noisy: bool = option(Flag(), "choose the size by validation", False)
+    limit_given: bool = field(init=False)  # if not, the search for a small formula ends before the default seconds
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "limit_given", self.seconds is not None or self.evaluations is not None)
+        super().__post_init__()
 
     @property
     def exact(self) -> bool:

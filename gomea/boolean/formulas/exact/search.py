@@ -36,6 +36,8 @@ MOST_LITERALS = 2_000_000  # a larger formula would take minutes and gigabytes t
 _TRIED_STARTS = 3  # each is shrunk a little, to see which deserves the rest of the time
 _TRIAL_SHARE = 0.05  # of the time, for each of those
 _PROMISING = 2  # a start may have this many times the literals of the best
+_PATIENCE = 20  # by default a search gets this many evaluations, times its literals cubed and its inputs squared
+_SMALL = 50  # literals of a first formula that may already be the last, which is worth a look before more are built
 _LARGE = 2000  # literals that shrinking alone will not make few, so that the search gets more time
 
 
@@ -103,7 +105,12 @@ class _ExactSearch:
         return self.starts[0].program
 
     def _finished(self) -> bool:
-        return self.budgets.exhausted or self.best.literals <= self._view(self.best).fewest_literals
+        if self.budgets.exhausted:
+            return True
+        view = self._view(self.best)
+        if not self.task.options.limit_given:
+            self.budgets.leave_at_most(_PATIENCE * self.best.literals**3 * len(view.columns) ** 2)
+        return self.best.literals <= view.fewest_literals
 
     def _offer(self, start: _Start) -> None:
         if all(other.program.prefix != start.program.prefix for other in self.starts):
@@ -125,6 +132,8 @@ class _ExactSearch:
                     lowered = formula.program(flat=True) if complete else lower(formula.program(), self.whole.problem)
                     if lowered is not None:
                         self._offer(_Start(lowered, formula))
+            if self.starts and self.best.literals <= _SMALL and self._finished():
+                return
 
     def _search(self, share: float) -> None:
         view = self._view(self.best)

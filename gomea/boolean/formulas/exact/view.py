@@ -28,11 +28,14 @@ class View:
 
     @cached_property
     def fewest_literals(self) -> int:
-        """Every input that has an influence needs one."""
+        """A lower bound. Each input that the output depends on needs a literal.
+
+        Without XOR and IF, one that both raises and lowers the output needs two: a plain and a negated one.
+        """
         if not expandable(self.cases):
             return 1
-        function = Function.of(self.cases)
-        return max(1, sum(bool(function.influence(index)) for index in range(function.size)))
+        function, most = Function.of(self.cases), 2 if {"xor", "xnor", "if"}.isdisjoint(self.gates) else 1
+        return max(1, sum(min(most, function.directions(index)) for index in range(function.size)))
 
     def inward(self, program: Program) -> Program:
         return renamed(program, self.columns, range(len(self.columns)))
