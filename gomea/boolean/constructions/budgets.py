@@ -48,6 +48,11 @@ class StageBudgets:
             Limits(seconds=self._deadline and seconds, evaluations=self._steps(0)), progress=self._stop_if_asked
         )
 
+    def for_only_method(self) -> Budget:
+        """For a construction that no quicker one can stand in for: half the time, and a second of CPU time at least."""
+        seconds = self._seconds(0.5)
+        return Budget(Limits(seconds=seconds and max(1, seconds), evaluations=2**62), progress=self._stop_if_asked)
+
     def _steps(self, share: float) -> int | None:
         if self._evaluations is None:
             return None

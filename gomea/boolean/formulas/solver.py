@@ -67,6 +67,7 @@ class TableSolver(ABC):
     def __init__(self, survey: Survey, options: SolveOptions) -> None:
         self.survey, self.options = survey, options
         self.seconds = options.seconds  # of each assignment
+        self.workers = options.workers
         self.found: dict[int, Any] = {}  # by output
         self.on_formula: Callable[[str, int], None] = lambda name, literals: None  # hears of each exact one
         self._answers: dict[int, Output] = {}
@@ -92,7 +93,7 @@ class TableSolver(ABC):
         progress: Callable[[float, str], None] = lambda share, remark: None,
     ) -> None:
         """Once `interrupted`, it ends within seconds, and some outputs may have no formula."""
-        assignments, workers, began, deadline = self.assignments(), self.options.workers, monotonic(), math.inf
+        assignments, workers, began, deadline = self.assignments(), self.workers, monotonic(), math.inf
         left, ended = Counter(output for output, _ in assignments), 0
         rounds = math.ceil(len(assignments) / workers)
 

@@ -25,9 +25,8 @@ from gomea.boolean.gates import FALSE, TRUE
 from gomea.boolean.guided.annealing import anneal
 from gomea.boolean.guided.lowering import lower
 from gomea.boolean.portfolio import Portfolio
-from gomea.core.budget import Budget
 from gomea.core.errors import within
-from gomea.core.limits import Limits, Stop
+from gomea.core.limits import Stop
 from gomea.core.program import Program
 from gomea.core.rng import Rng
 from gomea.workers.messages import Channel
@@ -52,6 +51,11 @@ class ExactTask:
     repeat: int = 0  # tasks that differ in this alone search with different random numbers
 
     @property
+    def most_literals(self) -> int:
+        """Of a start. One far above `max_literals` would never shrink to that."""
+        return min(MOST_LITERALS, max(_LARGE, 100 * (self.options.max_literals or MOST_LITERALS)))
+
+    @property
     def constant(self) -> bool:
         return count_ones(self.cases.target) in (0, self.cases.count)
 
@@ -68,7 +72,7 @@ def size(program: Program) -> tuple[int, int]:
 def send_formulas(task: ExactTask, channel: Channel) -> None:
     """Sends exact formulas in the task's gates, each smaller than the one before.
 
-    However short the time, it sends at least one, unless that would have more than MOST_LITERALS.
+    However short the time, it sends at least one, unless that would have more than `task.most_literals`.
     """
     if task.constant:
         channel.send(Program((TRUE if task.cases.target.any() else FALSE,)))
@@ -124,11 +128,14 @@ class _ExactSearch:
         # The constructions need gates that can express everything. What they give may still happen to fit fewer.
         complete = is_complete(gates)
         inputs = input_formulas(len(task.cases.inputs), gates if complete else (*gates, *DEFAULT_GATES))
-        fitting = [] if complete else [formula_within(task.cases, inputs, gates, Budget(Limits(evaluations=2**62)))]
-        for formulas in Construction(task.cases, task.cubes, inputs, self.budgets, MOST_LITERALS).passes():
+        fitting = []
+        if not complete:
+            with suppress(Stop):
+                fitting.append(formula_within(task.cases, inputs, gates, self.budgets.for_only_method()))
+        for formulas in Construction(task.cases, task.cubes, inputs, self.budgets, task.most_literals).passes():
             for formula in sorted(formulas + fitting, key=attrgetter("literals")):
-                best = self.best.literals if self.starts else MOST_LITERALS
-                if formula.literals <= min(_PROMISING * best, best + _LARGE, MOST_LITERALS):
+                best = self.best.literals if self.starts else task.most_literals
+                if formula.literals <= min(_PROMISING * best, best + _LARGE, task.most_literals):
                     lowered = formula.program(flat=True) if complete else lower(formula.program(), self.whole.problem)
                     if lowered is not None:
                         self._offer(_Start(lowered, formula))

@@ -11,6 +11,7 @@ from gomea.boolean.formulas.survey import Survey
 from gomea.core.command import counted
 from gomea.core.program import Program
 
+_TINY = 128  # patterns times outputs; by default such a table is solved in about the time that workers take to start
 _SHORTEST_REPEATED = 1  # seconds; a shorter search is not worth starting another process for
 
 
@@ -22,7 +23,11 @@ def exact_task(survey: Survey, output: int, options: SolveOptions, repeat: int =
 
 
 class ExactSolver(TableSolver):
-    _literals = 0  # of all formulas in `found`
+    def __init__(self, survey: Survey, options: SolveOptions) -> None:
+        super().__init__(survey, options)
+        self._literals = 0  # of all formulas in `found`
+        if not options.limit_given and len(survey.table.outputs) << len(survey.table.inputs) <= _TINY:
+            self.workers = 1
 
     def assignments(self) -> list[Assignment]:
         first = ((output, 0) for output in range(len(self.survey.table.outputs)))
@@ -60,7 +65,7 @@ class ExactSolver(TableSolver):
         """
         if self.options.evaluations is None and (self.options.seconds or 0) >= _SHORTEST_REPEATED:
             varying = [output for output in range(len(self.survey.table.outputs)) if not self.is_constant(output)]
-            for spare in range(-len(varying) % self.options.workers):
+            for spare in range(-len(varying) % self.workers):
                 yield varying[spare % len(varying)], 1 + spare // len(varying)
 
 
