@@ -50,11 +50,20 @@ def transposed(rows: Words) -> Words:
 
 def pattern_groups(patterns: Words) -> NDArray[np.intp]:
     """Numbers the distinct rows from 0, in the order of their words."""
-    groups = np.unique(patterns[:, 0], return_inverse=True)[1]
+    groups = _ranks(patterns[:, 0])
     for words in patterns.T[1:]:
         if groups.max(initial=0) + 1 < len(groups):
-            groups = np.unique(groups * len(groups) + np.unique(words, return_inverse=True)[1], return_inverse=True)[1]
+            groups = _ranks(groups * len(groups) + _ranks(words))
     return groups
+
+
+def _ranks(values: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Per value, how many distinct values are smaller."""
+    if (highest := int(values.max(initial=0))) > 2 * len(values):
+        return np.unique(values, return_inverse=True)[1]
+    indices, present = values.astype(np.intp), np.zeros(highest + 1, bool)  # small values need no sorting
+    present[indices] = True
+    return np.take(np.cumsum(present) - 1, indices)
 
 
 def aligned(rows: Words) -> Words:

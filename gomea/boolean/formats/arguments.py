@@ -10,9 +10,11 @@ if TYPE_CHECKING:
 
 def add_table_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--target", metavar="COLUMN", action="append", help="an output; repeatable (default: all, or a CSV's last)")
-    add("--ignore", metavar="COLUMN", action="append", help="leave this column out; repeatable")
-    add("--unlisted", choices=("0", "dont-care"), help="what input patterns in no row mean (default: by the format)")
+    default = "default: every output, or in a CSV the last column"
+    add("--target", metavar="COLUMN", action="append", help=f"an output to solve; may be repeated ({default})")
+    add("--ignore", metavar="COLUMN", action="append", help="a column or output to leave out; may be repeated")
+    unlisted = "the output for input patterns that are in no row (default: dont-care in a CSV; a PLA's .type decides)"
+    add("--unlisted", choices=("0", "dont-care"), help=unlisted)
 
 
 def table_from(file: Path, arguments: Namespace) -> "Table":

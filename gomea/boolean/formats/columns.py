@@ -6,7 +6,7 @@ import numpy as np
 
 from gomea.boolean.cases import MOST_INPUTS, pack, pattern_groups
 from gomea.boolean.formats.cover import EITHER, OFF, ON, UNSAID, Bytes, Cover
-from gomea.boolean.formats.limits import check_size
+from gomea.boolean.formats.limits import MOST_OUTPUTS, check_size
 from gomea.boolean.formats.spellings import FOREIGN, holds_labels, is_label_name
 from gomea.boolean.formats.table import Table, TableOptions, packed_columns
 from gomea.core.errors import InputError
@@ -37,8 +37,8 @@ class BitColumns:
         if codes.max(initial=0) == FOREIGN:
             for column in np.compress((codes == FOREIGN).any(axis=0)[self._kept], self._kept).tolist():
                 self._leave_out(column, codes[:, column], lines, texts(column))
-        if not self._parts and (named := sum(bool(self._names[column]) for column in self._kept)) > 2 * MOST_INPUTS:
-            raise InputError(f"{named:,} columns are too many; a table may have {MOST_INPUTS:,} inputs")
+        if not self._parts:
+            self._check_width(codes)
         self._parts.append(codes)
         self._lines.append(lines)
 
@@ -73,6 +73,15 @@ class BitColumns:
             values, lines = values[origins], lines[origins]
         return Table.of_rows(names, packed_columns(cubes), values, lines, self._notes)
 
+    def _check_width(self, codes: Bytes) -> None:
+        """Refuses too many inputs or outputs by the first rows, since later ones can only add to them."""
+        named = [column for column in self._kept if self._names[column]]
+        if len(named) > MOST_INPUTS + MOST_OUTPUTS:
+            raise InputError(f"{len(named):,} columns are too many; a table may have {MOST_INPUTS:,} inputs")
+        if len(named) > MOST_INPUTS:
+            filled = [column for column in named if codes[:, column].min() < UNSAID]
+            check_size(*map(len, self._sides(codes, filled)[:2]))
+
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._unit} {line}: {cause}")
 
@@ -98,20 +107,23 @@ class BitColumns:
                 raise InputError(f"column {column + 1} has values but no name")
             if names[column] and (column in self._targets or not (empty[column] and is_label_name(names[column]))):
                 used.append(column)
-        divider = self._divider(codes, used)
-        if divider is not None and all(column > divider for column in self._targets):
-            inputs = [column for column in used if column < divider]
-            outputs = self._targets or used[len(inputs) :]
-            if len(used) - len(inputs) > 1 and not names[divider]:
-                self._notes.append(f"the empty column after {names[inputs[-1]]!r} is taken for the end of the inputs")
-        else:
-            outputs = self._targets or used[-1:]
-            inputs = [column for column in used if column not in outputs]
+        inputs, outputs, divider = self._sides(codes, used)
         if not inputs:
             raise InputError("no column is left for an input")
         if blank := [names[column] for column in outputs if empty[column]]:
             raise InputError(f"the output column {blank[0]!r} has no values")
+        if divider is not None and len(used) - len(inputs) > 1 and not names[divider]:
+            self._notes.append(f"the empty column after {names[inputs[-1]]!r} is taken for the end of the inputs")
         return inputs, outputs, divider is not None
+
+    def _sides(self, codes: Bytes, used: list[int]) -> tuple[list[int], list[int], int | None]:
+        """The inputs and the outputs among these columns, and the divider between them if there is one."""
+        divider = self._divider(codes, used)
+        if divider is not None and all(column > divider for column in self._targets):
+            inputs = [column for column in used if column < divider]
+            return inputs, self._targets or used[len(inputs) :], divider
+        outputs = self._targets or used[-1:]
+        return [column for column in used if column not in outputs], outputs, None
 
     def _divider(self, codes: Bytes, used: list[int]) -> int | None:
         """A column of bars, or else the first empty one whose left side settles its right; others are only spacing."""

@@ -58,9 +58,9 @@ cdef class RowReader:
             elif code == FOREIGN:
                 foreign = text[at:].decode()[0]
                 raise malformed(line, f"{foreign!r} cannot be in a row; allowed: 0, 1, - and, for an output, ~")
-            elif filled < inputs:
+            elif filled == 0 or (filled < inputs and line == self.row_line):
                 raise malformed(line, "an input can only be 0, 1 or -")
-            elif filled == width:
+            elif not inputs <= filled < width:
                 raise self.wrong_length()
             else:
                 next_output[0] = OFF if code == OUTPUT_OFF else code

@@ -9,6 +9,7 @@ from typing import TextIO
 from gomea.boolean.formats.limits import check_size, numbered_pieces
 from gomea.boolean.formats.table import Names, numbered
 from gomea.core.errors import InputError
+from gomea.tabular.delimited import MOST_SKIPPED
 from gomea.tabular.opening import malformed
 
 _KNOWN = (".i", ".o", ".ilb", ".ob", ".p", ".t", ".type", ".phase", ".pair")
@@ -34,7 +35,11 @@ class Directives:
 
     def data(self, stream: TextIO) -> Iterator[tuple[int, str]]:
         """Runs of lines of data without their comments, each with the number of its first line."""
+        skipped = 0  # characters
         for line, piece in numbered_pieces(stream, _LONGEST_LINE):
+            if skipped > MOST_SKIPPED:
+                raise malformed(line, f"empty lines and comments fill more than {MOST_SKIPPED:,} characters")
+            skipped += len(piece)
             at = counted = 0
             while found := _CONTENT.search(piece, at):
                 line, counted = line + piece.count("\n", counted, found.start()), found.start()
@@ -47,7 +52,9 @@ class Directives:
                     following = _DIRECTIVE.search(piece, found.start()) if piece.find(".", found.start()) > 0 else None
                     at = following.start() if following else len(piece)
                     rows = piece[found.start() : at]
-                    yield line, _COMMENT.sub("", rows) if "#" in rows else rows
+                    rows = _COMMENT.sub("", rows) if "#" in rows else rows
+                    skipped -= len(rows)
+                    yield line, rows
 
     def size(self) -> tuple[int, int]:
         """The numbers of inputs and of outputs."""

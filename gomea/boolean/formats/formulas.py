@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,7 +83,11 @@ class Formulas:
         if path.suffix.lower() == ".json":
             write_text(path, _json(self))
         else:
-            write_netlist(Netlist.of(self.inputs, [(output.name, output.program) for output in self.outputs]), path)
+            write_netlist(self._netlist, path)
+
+    @cached_property
+    def _netlist(self) -> Netlist:
+        return Netlist.of(self.inputs, [(output.name, output.program) for output in self.outputs])
 
 
 def _json(formulas: Formulas) -> str:

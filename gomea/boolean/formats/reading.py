@@ -34,9 +34,9 @@ def read_table(
 ) -> Table:
     """Reads a truth table or a Boolean data set.
 
-    Args:
+    Parameters:
         file: The path of a PLA, PLU, .truth, CSV or TSV file, gzipped or not; or a data frame, or a dict of columns.
-        target: The outputs that are wanted. By default all of them; of named columns, the last.
+        target: The outputs that are wanted. By default all; in a CSV file or a data frame, the last column.
         ignore: Columns or outputs to leave out.
         unlisted: What input patterns in no row mean, 0 or "dont-care". By default the file decides.
 

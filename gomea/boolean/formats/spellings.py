@@ -12,7 +12,7 @@ _SPELLINGS = {
     OFF: ("0", "false", "f", "no", "n", "off", "low", "l"),
     ON: ("1", "true", "t", "yes", "y", "on", "high", "h"),
     EITHER: ("-", "x", "*", "d", "dc"),
-    UNSAID: (*MISSING_WORDS - {"#n/a", "none"}, "<na>"),
+    UNSAID: tuple(MISSING_WORDS - {"#n/a", "none"}),
 }
 _CODES = {word: code for code, words in _SPELLINGS.items() for word in words}
 _LABEL_NAME = re.compile(r"(\w+[ _])?(id|case|name|row|index|date|remark|note|comment|description)s?|#|n[or]\.?", re.I)

@@ -11,36 +11,34 @@ from gomea.boolean.gates import GATE_NAMES
 from gomea.boolean.problem import BooleanProblem, TruthTable
 from gomea.boolean.specified import NetlistOutput
 from gomea.core.errors import InputError, unknown
-from gomea.core.options import Choice, Either, FileName, Flag, Integer, Text, option
+from gomea.core.options import Choice, FileName, Flag, Integer, Text, option
 from gomea.core.problem import Problem, ProblemSource
+from gomea.tabular.header import ColumnNames
 
 
-class ColumnNames(Text):
-    allowed = "a name, or a list of names"
+class _Unlisted(Choice):
+    allowed = '0 or "dont-care"'
 
     def convert(self, value: Any) -> Any:
-        names = value if isinstance(value, list | tuple) else [value]
-        return tuple(names) if all(Text.convert(self, name) for name in names) else None
-
-    def alternatives(self, value: Any) -> list[Any]:
-        return [value]  # the list is one setting, and no sweep
+        return 0 if Integer(0, 0).convert(value) == 0 else super().convert(value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableFile(ProblemSource):
-    """A PLA, PLU, .truth, CSV or TSV file, or an AIGER or BLIF netlist. Each of its outputs is a problem."""
+    """A truth table, Boolean data set or netlist from a file.
+
+    It may be a PLA, PLU, .truth, CSV or TSV file, or an AIGER or BLIF netlist. Each of its outputs is a problem.
+    """
 
     name: ClassVar[str] = "table"
-    file: str = option(FileName(), "the table, relative to the config")
-    target: str | None = option(Text(), "one output's name; by default every output, or a CSV's last column", None)
+    file: str = option(FileName(), "the path of the table or netlist, relative to the config")
+    target: str | None = option(Text(), "the output to solve", None, unset="every output; in a CSV, the last column")
     ignore: tuple[str, ...] | None = option(ColumnNames(), "columns to leave out", None)
     unlisted: int | str | None = option(
-        Either(Integer(0, 0), Choice("0", "dont-care")),
-        "what patterns in no row mean; by default the file decides",
-        None,
+        _Unlisted("0", "dont-care"), "the output for input patterns that are in no row", None, unset="by the format"
     )
-    gates: tuple[str, ...] = option(GATE_NAMES, "the functions", BooleanProblem.gates)
-    constants: bool = option(Flag(), "0 and 1 are terminals too", BooleanProblem.constants)
+    gates: tuple[str, ...] = option(GATE_NAMES, "the gates that a formula may use", BooleanProblem.gates)
+    constants: bool = option(Flag(), "a formula may use the constants 0 and 1", BooleanProblem.constants)
 
     def load(self, folder: Path) -> list[tuple[str, Problem]]:
         """A label and a problem for each output."""

@@ -13,14 +13,17 @@ from gomea.core.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("table", metavar="TABLE", type=Path, help="a PLA, PLU, .truth, CSV or TSV file, gzipped or not")
-    add("--gates", default=",".join(DEFAULT_GATES), help="from and,or,not,nand,nor,xor,xnor,if (default: %(default)s)")
+    gates = "the gates that a formula may use: any of and,or,not,nand,nor,xor,xnor,if (default: %(default)s)"
+    add("--gates", metavar="LIST", default=",".join(DEFAULT_GATES), help=gates)
     add_search_arguments(parser, DEFAULT_SECONDS, "per output")
     add_table_arguments(parser)
-    add("--holdout", metavar="FRACTION", type=float, help="keep this share of the input patterns for testing")
-    add("--max-literals", metavar="N", type=int, help="the most accurate formula of at most this size")
-    add("--noisy", action="store_true", help="for data with errors: choose the size that predicts new rows best")
-    formats = ".aig, .aag, .blif, .v, .eqn, .json, .py or .dot"
-    add("--output", metavar="FILE", type=Path, action="append", help=f"{formats}; repeatable")
+    holdout = "keep this share of the input patterns out of the search, and report the accuracy on them"
+    add("--holdout", metavar="FRACTION", type=float, help=holdout)
+    limited = "find the most accurate formula with at most N literals (occurrences of inputs), in place of an exact one"
+    add("--max-literals", metavar="N", type=int, help=limited)
+    add("--noisy", action="store_true", help="for data with errors: find the formula that predicts new rows best")
+    output = "save the formulas as .aig, .aag, .blif, .v, .eqn, .json, .py or .dot; may be repeated"
+    add("--output", metavar="FILE", type=Path, action="append", help=output)
 
 
 def main(arguments: Namespace) -> int:

@@ -22,10 +22,10 @@ def solve_table(table: Table | str | PathLike[str] | Any, **options: Any) -> For
         table: A file's name, a data frame, a dict of columns, or what `read_table` returns.
         target, ignore, unlisted: As for `read_table`.
         gates: From and, or, not, nand, nor, xor, xnor and if; by default "and,or,not".
-        seconds: Per output, on the wall clock; 5 if `evaluations` is not given either.
-        evaluations: Per output. Without `seconds`, the seed then fixes the result.
-        seed: Of the search and of the holdout.
-        workers: Processes; by default 1.
+        seconds: Per output, on the wall clock. If neither limit is given it is 5, and less for a small formula.
+        evaluations: Changes to try, per output. Without `seconds`, the seed then fixes the result.
+        seed: Fixes the random choices of the search and of the holdout.
+        workers: The number of processes; by default 1.
         holdout: The share of input patterns that is kept out of the fit, to test on.
         max_literals: Asks for the most accurate formula of at most this size, in place of an exact one.
         noisy: Asks for the formula that predicts new rows best, with its size chosen by cross-validation.

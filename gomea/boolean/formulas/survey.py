@@ -16,6 +16,8 @@ Groups = NDArray[np.intp]  # per row, the number of its input pattern
 
 @dataclass(frozen=True)
 class OutputSurvey:
+    """The rows of one output."""
+
     cases: Cases  # the rows that give this output a value
     settled: Cases  # each pattern once, with its commoner output; a tie is a don't-care
     best_score: int  # the most rows that any formula gets right
@@ -25,17 +27,14 @@ class OutputSurvey:
     def of(cls, cases: Cases, groups: Groups | None) -> Self:
         if groups is None:
             return cls(cases, cases, cases.count, 0)
-        negated = Cases(cases.inputs, ~cases.target, cases.care)
-        on, off = (np.bincount(groups, unpack(side.target, len(groups))) > 0 for side in (cases, negated))
-        contradictions = int(np.count_nonzero(on & off))
-        # A tie goes to 1 in both votes, so none of its rows is left in both.
-        winners = cases.consistent.care & negated.consistent.care if contradictions else cases.care
-        rows = np.flatnonzero(unpack(winners, len(groups)))
+        ones, given = unpack(cases.target, len(groups)), unpack(cases.care, len(groups))
+        on, off = (np.bincount(groups[rows], minlength=groups.max() + 1) for rows in (ones, given & ~ones))
+        winners = np.flatnonzero(given & (np.sign(on - off)[groups] == np.where(ones, 1, -1)))
         examples, care = np.full(len(on), -1), np.zeros(64 * cases.width, bool)
-        examples[groups[rows]] = rows
+        examples[groups[winners]] = winners
         care[examples[examples >= 0]] = True
-        best_score = cases.best_score if contradictions else cases.count
-        return cls(cases, Cases(cases.inputs, cases.target, pack(care)), best_score, contradictions)
+        settled = Cases(cases.inputs, cases.target, pack(care))
+        return cls(cases, settled, int(np.maximum(on, off).sum()), int(np.count_nonzero(np.minimum(on, off))))
 
     @property
     def rows(self) -> int:
@@ -49,6 +48,8 @@ class OutputSurvey:
 
 @dataclass(frozen=True)
 class Survey:
+    """A table with its repeats and contradictions counted, and its rows split for training and testing."""
+
     table: Table
     patterns: int  # distinct ones
     outputs: tuple[OutputSurvey, ...]  # of all rows; none if the table is wide
@@ -85,6 +86,7 @@ def _held_out(table: Table, groups: Groups | None, fraction: float, seed: int) -
     if len(patterns) < 2:
         raise InputError("a holdout needs at least two distinct input patterns")
     count = min(max(1, round(fraction * len(patterns))), len(patterns) - 1)
-    held = np.zeros(64 * table.cases[0].width, bool)
-    held[: table.rows] = np.isin(groups, np.random.default_rng(seed).permutation(patterns)[:count])
+    chosen, held = np.zeros(len(groups), bool), np.zeros(64 * table.cases[0].width, bool)
+    chosen[np.random.default_rng(seed).permutation(patterns)[:count]] = True
+    held[: table.rows] = chosen[groups]
     return pack(held)

@@ -6,6 +6,7 @@ import pytest
 from tables import patterns, rows
 
 from gomea import Budget, Cases, Limits
+from gomea.boolean.cases import pack
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.covers import irredundant_cover
 from gomea.boolean.constructions.decomposition import Decomposer
@@ -117,6 +118,14 @@ def test_cover_is_prime_and_irredundant(seed):
     for cube in cubes:
         assert set().union(*(held(other) for other in cubes if other != cube)) != on
         assert all(held(cube - {literal}) - on for literal in cube)
+
+
+@pytest.mark.parametrize("index", [0, 3, 7, 10, 15])
+def test_cofactor_of_a_large_function(index):
+    bits = np.random.default_rng(1).integers(2, size=2**16)
+    half = Function.of(Cases.of_every_pattern(16, pack(bits))).cofactor(index, 1)
+    assert (half.cases().target == pack(bits.reshape(-1, 2, 2**index)[:, 1].ravel())).all()
+    assert half.on ^ half.off == 2**2**15 - 1
 
 
 def test_factoring_finds_a_product_of_sums():

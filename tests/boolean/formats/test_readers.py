@@ -307,7 +307,9 @@ def test_csv_input_that_does_not_matter_stands_for_both_values(tmp_path):
         ("t.csv", "a,b,y\n0,0,\n", "'y' has no values"),
         ("t.csv", CLEAN + "1,1\n", "line 5: the row has 2 cells"),
         ("t.csv", CLEAN + "1,,1\n", "line 5: the input 'b' has no value"),
-        ("t.csv", csv_text([((0,) * 1025, 1)]), "1,025 inputs are too many"),
+        ("t.csv", csv_text([((0,) * 1025, 1)] * 2000) + "never read\n", "1,025 inputs are too many"),
+        ("t.plu", ".i 2\n.o 1\n12 10 8\n12 10 4294967296\n", "line 4: '4294967296' is not a whole number"),
+        ("t.pla", ".i 2\n.o 1\n1\n~\n", "line 3: the row does not have 3 values"),
         ("t.csv", CLEAN.encode("utf-16"), "not UTF-8"),
         ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "ended before"),
     ],
@@ -316,6 +318,12 @@ def test_csv_input_that_does_not_matter_stands_for_both_values(tmp_path):
 def test_bad_file_gets_its_line_and_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read_table(written(tmp_path, name, text))
+
+
+def test_a_pla_of_endless_comments_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("gomea.boolean.formats.directives.MOST_SKIPPED", 1000)
+    with pytest.raises(InputError, match="empty lines and comments fill more than 1,000 characters"):
+        read_table(written(tmp_path, "t.pla", ".i 1\n.o 1\n" + "1 1 # a remark\n" * 50_000))
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)

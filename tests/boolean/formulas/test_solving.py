@@ -5,11 +5,14 @@ import random
 from pathlib import Path
 
 import naive
+import numpy as np
 import pytest
 from tables import EXAMPLES, abc, csv_text, needs_abc, patterns, rows, written
 
-from gomea import InputError, Program, read_table, solve_table
+from gomea import Cases, InputError, Program, read_table, solve_table
 from gomea.boolean.formulas.exact import search, solver
+from gomea.boolean.formulas.exact.view import View
+from gomea.boolean.formulas.solver import SolveOptions
 from gomea.boolean.gates import variable
 
 GATES = ("and", "or", "not", "nand", "nor", "xor", "xnor", "if")
@@ -118,6 +121,24 @@ def test_an_enormous_formula_is_refused(tmp_path, monkeypatch):
     table = written(tmp_path, "t.truth", f"{random.Random(1).getrandbits(2**15):032768b}")
     with pytest.raises(InputError, match=r"no exact formula of up to .* literals was found for z0"):
         solve_table(table, seconds=1e-9)
+
+
+def test_a_monotone_formula_for_a_large_sample_keeps_to_the_time():
+    columns = np.random.default_rng(1).random((101, 100_000)) < 0.5
+    with pytest.raises(InputError, match="no exact formula"):  # covering it row by row would take hours
+        solve_table({f"c{index}": column for index, column in enumerate(columns)}, gates="and,or", seconds=1e-9)
+
+
+@pytest.mark.parametrize(("text", "literals"), [("0110", 4), ("11001010", 4), ("1110100011101000", 5)])
+def test_a_small_formula_needs_a_small_part_of_the_default_time(tmp_path, monkeypatch, text, literals):
+    monkeypatch.setattr(SolveOptions, "default_seconds", 3600.0)
+    assert solve_table(written(tmp_path, "t.truth", text)).outputs[0].literals == literals
+
+
+@pytest.mark.parametrize("gates", [("and", "or", "not"), ("and", "xor"), ("if",)])
+def test_the_lower_bound_on_literals(gates):
+    multiplexer = Cases.of_every_pattern(3, np.array([0b11001010], np.uint64))
+    assert View(multiplexer, range(3), gates).fewest_literals == (4 if "or" in gates else 3)
 
 
 def test_evaluations_and_a_seed_fix_the_result_at_any_worker_count():

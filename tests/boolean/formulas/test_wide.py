@@ -4,6 +4,8 @@ import pytest
 from tables import abc, csv_text, needs_abc, written
 
 from gomea import InputError, Program, read_table, solve_table
+from gomea.boolean.constructions.factoring import quickly_factored
+from gomea.boolean.constructions.formula import input_formulas
 from gomea.boolean.formulas.wide import checking, search
 from gomea.boolean.gates import AND, NOT, OR, variable
 
@@ -69,6 +71,29 @@ def test_the_check_passes_a_right_formula_alone_even_without_a_diagram(tmp_path,
         assert not checking.fits(wrong, table.cover, every_gate)
 
 
+@pytest.mark.parametrize("gates", ["and,or,not", "nand", "if", "and,xor"])
+@pytest.mark.parametrize("seed", range(8))
+def test_multiplying_out_proves_cubes_that_merge_or_absorb_and_no_wrong_formula(tmp_path, monkeypatch, gates, seed):
+    rng = random.Random(seed)
+    rows = [f"{random_cube(rng, 7, rng.randint(3, 7))} 1" for _ in range(rng.choice([3, 20, 60]))]
+    table = read_table(pla(tmp_path, rows))
+    monkeypatch.setattr(checking, "MOST_COMPLETE_INPUTS", 0)
+    monkeypatch.setattr(checking, "MOST_SHRUNK_LITERALS", -1)
+    names, inputs = tuple(gates.split(",")), input_formulas(7, tuple(gates.split(",")))
+    assert checking.fits(quickly_factored(table.cover.cubes, inputs).program(flat=True), table.cover, names)
+    for _ in range(10):
+        changed = table.cover.cubes.copy()
+        changed[rng.randrange(len(rows)), rng.randrange(7)] = rng.randrange(3)
+        program = quickly_factored(changed, inputs).program(flat=True)
+        assert not (checking.fits(program, table.cover, names) and table.cases[0].mistakes(program).any())
+
+
+def test_many_cubes_are_factored_however_short_the_time(tmp_path):
+    rng = random.Random(1)
+    rows = [f"{random_cube(rng, 40, 8)} 1" for _ in range(2000)]
+    assert solve_table(pla(tmp_path, rows), seconds=1e-9).outputs[0].literals < 0.8 * 8 * 2000
+
+
 @needs_abc
 def test_abc_agrees(tmp_path):
     rng = random.Random(1)
@@ -78,8 +103,8 @@ def test_abc_agrees(tmp_path):
 
 
 def test_too_many_literals_are_refused_before_any_work(tmp_path):
-    with pytest.raises(InputError, match="'z0' have 300,000 literals"):
-        solve_table(pla(tmp_path, [f"{'01' * 500} 1"] * 300))
+    with pytest.raises(InputError, match="'z0' have 1,100,000 literals"):
+        solve_table(pla(tmp_path, [f"{'01' * 500} 1"] * 1100))
 
 
 def test_a_delimited_file_may_be_wide(tmp_path):

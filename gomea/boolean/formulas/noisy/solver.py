@@ -17,6 +17,8 @@ from gomea.boolean.formulas.noisy.search import accurate_formulas
 from gomea.boolean.formulas.noisy.validation import FOLDS, Validation, cheapest, folds
 from gomea.boolean.formulas.solver import Assignment, SolveOptions, TableSolver
 from gomea.boolean.formulas.survey import Survey
+from gomea.boolean.formulas.verification import mistakes
+from gomea.boolean.gates import GATES
 from gomea.boolean.guided.lowering import lower
 from gomea.boolean.problem import TruthTable
 from gomea.core.archive import Front
@@ -35,7 +37,11 @@ class _Found(NamedTuple):
 
 
 class NoisySolver(TableSolver):
-    """Each output has one search on all rows, and then one per fold, or else a second one and an exact one."""
+    """Runs several searches per output, its parts, and merges what they find.
+
+    Part 0 searches on all rows. With `noisy`, each further part leaves out one fold. Without it, part 1 repeats part 0
+    with another seed, and part 2 looks for an exact formula.
+    """
 
     def __init__(self, survey: Survey, options: SolveOptions) -> None:
         super().__init__(survey, options)
@@ -69,7 +75,7 @@ class NoisySolver(TableSolver):
         cases, front = self.survey.training[output].cases, Front()
         validation = Validation(cases)
         for part, programs in sorted(self.found[output].items()):
-            wrong = [*map(cases.mistakes, programs)]
+            wrong = [mistakes(program, GATES, cases) for program in programs]
             for program, rows in zip(programs, wrong, strict=True):
                 front.add(program, -count_ones(rows), program.literals)
             if self.options.noisy and part:

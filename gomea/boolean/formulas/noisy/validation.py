@@ -14,16 +14,21 @@ from gomea.core.program import Program
 
 FOLDS = 5
 PRICES = [0.5 * 1.2**step for step in range(100)]  # errors per literal
+_MOST_DEALT_ROWS = 1 << 20  # with more, chance alone gives each fold its share, and shuffling would take seconds
 _TOLERANCE = 0.75  # standard errors that a smaller size may lose to the best
 
 
 def folds(cases: Cases, seed: int) -> list[Words]:
     """The packed rows of each fold. Each has its share of both outputs."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(unpack(cases.care, 64 * cases.width)))
-    rows = rows[np.argsort(unpack(cases.target, 64 * cases.width)[rows], kind="stable")]
-    fold = np.full(64 * cases.width, FOLDS, np.uint8)
-    fold[rows] = np.arange(len(rows)) % FOLDS
-    return [pack(fold == number) for number in range(FOLDS)]
+    generator = np.random.default_rng(seed)
+    if cases.count > _MOST_DEALT_ROWS:
+        fold = generator.integers(FOLDS, size=64 * cases.width, dtype=np.uint8)
+    else:
+        rows = generator.permutation(np.flatnonzero(unpack(cases.care, 64 * cases.width)))
+        rows = rows[np.argsort(unpack(cases.target, 64 * cases.width)[rows], kind="stable")]
+        fold = np.zeros(64 * cases.width, np.uint8)
+        fold[rows] = np.arange(len(rows)) % FOLDS
+    return [pack(fold == number) & cases.care for number in range(FOLDS)]
 
 
 def cheapest(sizes: Sequence[int], errors: Sequence[int], price: float) -> int:

@@ -18,7 +18,7 @@ MOST_SHRUNK_LITERALS = 5000
 MOST_SHRINKING_NODES = 1 << 18  # of the diagrams; with more, the proofs would take all the time
 
 # A product is a set of literals, as the bits of an integer: 2i for "input i is 0", and 2i + 1 for "input i is 1".
-_ZEROS = (4**MOST_INPUTS - 1) // 3  # the bits 2i
+_ZEROS = ((1 << (2 * MOST_INPUTS)) - 1) // 3  # the bits 2i
 
 
 def fits(program: Program, cover: Cover, gates: tuple[str, ...]) -> bool:

@@ -15,7 +15,7 @@ from gomea.boolean.formulas.wide.checking import fits
 from gomea.boolean.formulas.wide.search import MOST_EXPANDED, WideTask, send_wide_formulas
 from gomea.core.errors import InputError
 
-MOST_CUBE_LITERALS = 250_000  # of one output; building and proving its formula takes seconds, whatever the time limit
+MOST_CUBE_LITERALS = 1_000_000  # of one output; building and proving its formula takes seconds, whatever the time limit
 
 
 class WideSolver(ExactSolver):
