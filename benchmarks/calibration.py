@@ -11,8 +11,8 @@ import numpy as np
 import gomea
 from benchmarks.measurement import Measurement
 from gomea.batch.bisection import Bisection
+from gomea.report.csv_reading import Rows, row_type
 from gomea.report.runs import USED_COLUMNS, RunGroup
-from gomea.report.sheets import Rows, row_type
 from gomea.report.statistics.estimates import running_time_interval
 from gomea.report.statistics.rank_tests import rank_tests
 

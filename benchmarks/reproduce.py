@@ -19,8 +19,8 @@ from gomea import InputError, run_batch
 from gomea.report import markup, publish
 from gomea.report.content import ReportContent
 from gomea.report.figures import growth
+from gomea.report.figures.layout import Chart, page_figure
 from gomea.report.figures.lines import Styles, algorithm_styles
-from gomea.report.figures.sheet import Chart, page_sheet
 from gomea.report.figures.style import render
 from gomea.report.figures.wording import SOLUTION_AXIS_NAMES
 from gomea.report.folder import write_files
@@ -87,7 +87,7 @@ def overview(groups: Sequence[RunGroup], measure: str) -> bytes:
     rows = [dict(panels[start : start + _COLUMNS]) for start in range(0, len(panels), _COLUMNS)]
     chart = Chart(measure, "", SOLUTION_AXIS_NAMES[measure], rows, list(styles.values()), growth.TOPIC.key)
     content = io.BytesIO()
-    with Image.open(io.BytesIO(render(page_sheet(chart), "png"))) as image:
+    with Image.open(io.BytesIO(render(page_figure(chart), "png"))) as image:
         image.convert("RGB").quantize().save(content, "png", optimize=True)  # a palette takes a third of the space
     return content.getvalue()
 

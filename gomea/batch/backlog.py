@@ -23,7 +23,7 @@ class Backlog:
 
     @property
     def until_failure(self) -> bool:
-        """Whether one unsolved run makes the rest needless."""
+        """Whether one unsolved run makes the other seeds needless: in a bisection, below its largest population."""
         return self.cell.bisection is not None and self.population != self.cell.bisection.largest
 
     @property
@@ -48,6 +48,7 @@ class Backlog:
         self.seconds += entry.seconds
 
     def _open(self, population: int | None) -> None:
+        """Turns to the runs with this population."""
         self.population, self.definition = population, probe_definition(self.cell.definition, population)
         self.done = self.solved = 0
         self.pending: deque[int] = deque()
@@ -59,6 +60,7 @@ class Backlog:
                 self.pending.append(seed)
 
     def _advance(self) -> None:
+        """Once the current population has its verdict, goes on to the next, or finishes."""
         while not self.finished and (
             self.done == len(self.cell.seeds) or (self.until_failure and self.solved < self.done)
         ):

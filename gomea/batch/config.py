@@ -74,6 +74,10 @@ class Config:
 def read_config(path: Path) -> Config:
     try:
         document = tomli.loads(path.read_text(encoding="utf-8-sig"))
+    except IsADirectoryError:
+        raise InputError(
+            f"is a folder, not a config; for a report on results, run: gomea-batch report {path}"
+        ) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -108,6 +112,8 @@ def _check_keys(table: Mapping[str, Any], allowed: Iterable[str]) -> None:
     for key in table:
         if key in _TOP_KEYS and key not in names:
             raise InputError(f"{key} belongs at the top of the config, above the first [section]")
+        if key not in names and key in (item.name for item in Limits.options()):
+            raise InputError(f"{key} belongs in a section headed [limits]")
         if key not in names:
             raise unknown("key", key, names)
 
@@ -164,7 +170,11 @@ def _tables(value: object, section: str) -> Iterator[tuple[str, Mapping[str, Any
     if not entries or not all(isinstance(entry, Mapping | Problem | Algorithm) for entry in entries):
         raise InputError(f'a section headed [[{section}]] with a line name = "..." is needed for each {section}')
     for number, entry in enumerate(entries, 1):
-        yield f"[[{section}]] {number}", entry if isinstance(entry, Mapping) else {"name": entry}
+        place, table = f"[[{section}]] {number}", entry if isinstance(entry, Mapping) else {"name": entry}
+        if isinstance(names := table.get("name"), list) and names:
+            yield from ((place, {**table, "name": name}) for name in names)
+        else:
+            yield place, table
 
 
 def _variants(

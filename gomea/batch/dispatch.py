@@ -92,7 +92,7 @@ class Dispatcher:
             self._record(running, event.outcome)
         elif isinstance(event, Heartbeat):
             running.heartbeat = event
-            if not running.wanted:  # only a run long enough to be heard from is worth a new worker
+            if not running.wanted:  # Cancelling kills the worker, which pays only for a run that has lasted this long.
                 self.pool.cancel(event.task)
         elif isinstance(event, Checkpoint):
             if event.outcome["seed"] in running.task.seeds[running.reported :]:

@@ -1,6 +1,7 @@
 """How options appear in labels and cells."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from numbers import Number
@@ -25,7 +26,8 @@ def spell(value: object) -> str:
 
 
 def label_of(name: str, options: Mapping[str, Any]) -> str:
-    return " ".join([name, *(f"{key}={spell(value)}" for key, value in options.items())])
+    """Any other white space becomes a blank, so that the label reads back the same from a CSV file."""
+    return re.sub(r"\s", " ", " ".join([name, *(f"{key}={spell(value)}" for key, value in options.items())])).strip()
 
 
 def options_of(settings: Options) -> dict[str, Any]:

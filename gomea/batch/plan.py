@@ -58,7 +58,7 @@ class Shard(NamedTuple):
         """The cell with the seeds that are this shard's. A bisection needs all its seeds, so it goes whole."""
         if self.total == 1:
             return cell
-        # Folders hold what this hash gave them, so it must stay the same in every version.
+        # This hash decides which shard gets a seed. It must never change, or shards could not be resumed.
         start = int(node_digest("tuple", [node_digest("Name", map(leaf_digest, cell.name))]).hex()[:16], 16)
         total, own_turn = self.total, (self.number - 1 - start) % self.total
         if cell.repeat:
@@ -134,10 +134,10 @@ def _in_effect(method: Method, algorithm: Algorithm, problem: Problem, limits: L
 
 
 def _varied(section: str, variants: Sequence[Choices], but: str) -> list[OptionKey]:
-    """The options that the config sets, and that have several values among the variants that take them."""
+    """The options that the config sets to several values. `but` is left out, since it has a column anyway."""
     values: defaultdict[str, set[str]] = defaultdict(set)
     for choices in variants:
         for name, value in choices.values.items():
             values[name].add(spell(value))
     changed = dict.fromkeys(name for choices in variants for name in choices.changed)
-    return [(section, name) for name in changed if len(values[name]) > 1 and name != but]  # `but` has a column anyway
+    return [(section, name) for name in changed if len(values[name]) > 1 and name != but]

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gomea.core.record import SUMMARY_FILE
 from gomea.report import conditions, tables
-from gomea.report.cells import csv_text
+from gomea.report.csv_writing import csv_text
 from gomea.report.markup import TextTable
 from gomea.report.notes import marked_labels
 from gomea.report.quality_lines import quality_lines
@@ -31,8 +31,8 @@ class ReportContent:
         self.tests = list(rank_tests(groups))
         self.ranks = list(mean_ranks(groups))
         # People are spared the tests of fitness on instances that every run solved.
-        telling = {(row.problem, row.size) for row in self.qualities if row.measure == "fitness"}
-        shown_tests = [t for t in self.tests if t.measure != "fitness" or (t.problem, t.size) in telling]
+        with_failures = {(row.problem, row.size) for row in self.qualities if row.measure == "fitness"}
+        shown_tests = [t for t in self.tests if t.measure != "fitness" or (t.problem, t.size) in with_failures]
         self.tests_of_problem = by("problem", shown_tests)
         self.tables = {
             tables.SUMMARY: self._tables(tables.summary_table, self.summaries),

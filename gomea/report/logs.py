@@ -19,8 +19,8 @@ from gomea.core.record import (
     ColumnType,
     GroupKey,
 )
+from gomea.report.csv_reading import read_rows
 from gomea.report.runs import Floats, Indices, RunGroup, beside
-from gomea.report.sheets import read_sheet
 
 # The runs whose rows came from one folder: by group and seed, the place of each in its group.
 _RunNumbers = Mapping[GroupKey, Mapping[object, int]]
@@ -82,7 +82,7 @@ def _tables(
     """Each group's rows, with the run's number in the first column and then the `columns`."""
     pieces: defaultdict[GroupKey, list[Floats]] = defaultdict(list)
     for path, numbers in files.items():
-        for key, rows in read_sheet(path, {"seed": ColumnType.SEED, **columns}, ("seed", "evaluations", required)):
+        for key, rows in read_rows(path, {"seed": ColumnType.SEED, **columns}, ("seed", "evaluations", required)):
             runs = np.fromiter(map(numbers.get(key, {}).get, rows["seed"], repeat(-1)), float, len(rows))
             pieces[key].append(np.column_stack([runs, *(rows[name] for name in columns)])[runs >= 0])
     return ((key, np.concatenate(pieces.pop(key))) for key in list(pieces))

@@ -1,5 +1,6 @@
 """What a reader must know before trusting the numbers."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -81,9 +82,9 @@ def notes(groups: Sequence[RunGroup]) -> Iterator[str]:
         shares = ", ".join(f"{version} ({counted(count, 'run')})" for version, count in versions.items())
         yield f"The runs come from several versions of the software: {shares}."
     for column in "problem", "algorithm":
-        names = list(by(column, groups))
-        spellings = Counter(map(str.casefold, names))
-        if twins := [name for name in names if spellings[name.casefold()] > 1]:
-            yield f"Names that differ only in letter case are kept apart: {', '.join(twins)}."
+        folded = {name: unicodedata.normalize("NFKC", name).casefold() for name in by(column, groups)}
+        spellings = Counter(folded.values())
+        if twins := [name for name in folded if spellings[folded[name]] > 1]:
+            yield f"Names that differ only in letter case or encoding are kept apart: {', '.join(twins)}."
     if any(len(rivals) > MOST_ALGORITHMS for rivals in by_instance(groups)):
         yield f"Instances with more than {MOST_ALGORITHMS} algorithms have no pairwise tests."

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gomea.core.errors import InputError
 from gomea.core.record import PROBES_FILE, RUN_COLUMNS, RUNS_FILE, ColumnType, GroupKey
-from gomea.report.sheets import Rows, read_sheet
+from gomea.report.csv_reading import Rows, read_rows
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -84,6 +84,8 @@ def _bisection_names(runs: Rows) -> Iterable[tuple[str, str]]:
 
 
 def runs_file(source: Path) -> Path:
+    if source.is_dir() and not (source / RUNS_FILE).exists():
+        raise InputError(f"{source} is no result folder: it has no {RUNS_FILE}")
     return source / RUNS_FILE if source.is_dir() else source
 
 
@@ -98,9 +100,9 @@ def read_groups(sources: Sequence[Path]) -> list[RunGroup]:
     pieces: defaultdict[GroupKey, list[Rows]] = defaultdict(list)
     for path in map(runs_file, sources):
         # The rows of version 1.0.0 do not say that a bisection found their population; only its probes do.
-        bisected = {key for key, _ in read_sheet(probes, {})} if (probes := beside(path, PROBES_FILE)) else ()
+        bisected = {key for key, _ in read_rows(probes, {})} if (probes := beside(path, PROBES_FILE)) else ()
         # A column named gates may also be the option that lists the gates allowed.
-        for key, rows in read_sheet(path, USED_COLUMNS, _REQUIRED, lenient=["gates"]):
+        for key, rows in read_rows(path, USED_COLUMNS, _REQUIRED, lenient=["gates"]):
             if (uncounted := rows["solved"] & np.isnan(rows["evaluations"])).any():
                 raise InputError(f"{_place(rows[uncounted][0])}: a solved run needs its evaluations")
             if key in bisected:

@@ -22,6 +22,7 @@ def test_help_and_version_load_nothing_heavy():
     ("words", "message"),
     [
         (["reprot"], "did you mean 'report'"),
+        (["."], "run: gomea-batch report ."),
         (["absent.toml"], "absent.toml: cannot be read"),
         (["c.toml", "--workers", "0"], "--workers cannot be 0"),
         (["c.toml", "--shard", "0/2"], "K from 1 to N"),

@@ -33,7 +33,7 @@ def names(**config):
         ("[limits]\nevaluations = 1.5\n" + ORDER, "whole number"),
         ("[bisection]\nsmallest = 9\nlargest = 8\n" + ORDER, "smallest is 9"),
         ("[[problem]]\nsize = 3", "name is missing"),
-        ('[[problem]]\nname = ["order"]', "unknown problem"),
+        ('[[problem]]\nname = ["order", 3]\nsize = 2', "unknown problem 3"),
         ('[[problem]]\nname = "even_parity"', "did you mean 'even-parity'"),
         ('[[problem]]\nname = "order"', "size is missing"),
         ('[[problem]]\nname = "order"\nsize = []', "empty list"),
@@ -127,3 +127,22 @@ def test_default_folders_never_hit_the_published_results_or_each_other(tmp_path)
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").rglob("*.toml")), ids=lambda path: path.stem)
 def test_the_shipped_configs_are_valid(path):
     assert prepare(path, None, None)[1]
+
+
+def test_a_list_of_names_stands_for_each():
+    config = {"problem": {"name": ["order", "trap"], "size": 2}, "algorithm": {"name": ["sgp", "pipe"], "height": 4}}
+    assert [(cell.name.problem, cell.name.algorithm) for cell in prepare(config, None, None)[1]] == [
+        (problem, f"{algorithm} height=4") for problem in ("order", "trap") for algorithm in ("sgp", "pipe")
+    ]
+
+
+@pytest.mark.parametrize("where", ["", '[[algorithm]]\nname = "sgp"\n'])
+def test_a_misplaced_limit_is_told_where_it_belongs(batch, tmp_path, where):
+    (tmp_path / "c.toml").write_text(f'{where}seconds = 3\n[[problem]]\nname = "order"\nsize = 2')
+    assert "seconds belongs in a section headed [limits]" in batch(tmp_path / "c.toml").err
+
+
+def test_odd_white_space_in_a_label_neither_breaks_the_files_nor_hides_runs(tmp_path):
+    config = {"seeds": 1, "problem": {"name": "order", "size": 2, "label": "a\rb\N{NO-BREAK SPACE}c"}}
+    result = gomea.run_batch(config, tmp_path, workers=1, report=False)
+    assert result.summary[0].problem == "a b c" and "unfinished" not in str(result)

@@ -8,8 +8,8 @@ from gomea import InputError, run_batch
 from gomea.report import publish
 from gomea.report.conditions import endings_table, settings_table
 from gomea.report.figures.charts import problem_charts
+from gomea.report.figures.layout import page_figure
 from gomea.report.figures.lines import algorithm_styles
-from gomea.report.figures.sheet import page_sheet
 from gomea.report.logs import read_logs
 from gomea.report.manifests import read_manifests
 from gomea.report.notes import marked_labels, missing_runs, notes
@@ -69,8 +69,8 @@ def test_the_page_has_a_batchs_settings_units_and_logs(tmp_path):
         for chart in problem_charts(groups, read_logs(groups), manifests.units(groups), algorithm_styles(groups))
     }
     assert list(charts) == ["quality", "convergence", "generations", "linkage-gp-gomea"]
-    assert page_sheet(charts["generations"]).axes[0].get_ylabel() == "Mean fitness (correct cases)"
-    assert page_sheet(charts["linkage-gp-gomea"]).axes[0].images[0].get_array().max() > 0
+    assert page_figure(charts["generations"]).axes[0].get_ylabel() == "Mean fitness (correct cases)"
+    assert page_figure(charts["linkage-gp-gomea"]).axes[0].images[0].get_array().max() > 0
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"shard": 3}', '{"settings": [{}]}'])

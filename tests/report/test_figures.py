@@ -6,9 +6,9 @@ import pytest
 from gomea.report.figures.charts import problem_charts
 from gomea.report.figures.convergence import quartiles
 from gomea.report.figures.generations import median_curves
+from gomea.report.figures.layout import column_figure, page_figure
 from gomea.report.figures.lines import algorithm_styles
 from gomea.report.figures.linkage import strengths
-from gomea.report.figures.sheet import column_sheet, page_sheet
 from gomea.report.figures.style import render
 from gomea.report.logs import GroupLog, LearnedLinkage, Logs, read_logs
 from gomea.report.manifests import Units
@@ -21,7 +21,7 @@ def charts(groups, logs=None):
 
 
 def figures(groups, logs=None):
-    return {kind: page_sheet(chart) for kind, chart in charts(groups, logs).items()}
+    return {kind: page_figure(chart) for kind, chart in charts(groups, logs).items()}
 
 
 def test_scaling_shows_mean_range_and_failures(groups_of):
@@ -102,7 +102,7 @@ def test_a_dreadful_start_or_outlier_flattens_no_plot(write_runs):
 
 def test_a_column_wide_figure_has_no_title_and_keeps_its_labels_inside(groups_of):
     chart = charts(groups_of([{"algorithm": f"gp-gomea population={n}"} for n in range(4)]))["runtimes"]
-    figure = column_sheet(chart, chart.rows[0]["evaluations-4"])
+    figure = column_figure(chart, chart.rows[0]["evaluations-4"])
     assert not figure.texts and not figure.axes[0].get_title()
     box, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
     assert 0 <= box.x0 < box.x1 <= width == 3.3 and 0 <= box.y0 < box.y1 <= height

@@ -67,6 +67,7 @@ def test_notes_tell_of_errors_missing_counts_and_versions(groups_of):
     errors, counts, versions = notes(groups_of([{"version": "1.0"}, crash]))
     assert "error" in errors and "lower bounds" in counts and "1.0 (1 run), 1.1 (1 run)" in versions
     assert "parity, Parity" in next(notes(groups_of([{}, {"problem": "Parity"}])))
+    assert "kept apart" in next(notes(groups_of([{"problem": "KÜ"}, {"problem": "KU\N{COMBINING DIAERESIS}"}])))
 
 
 def test_stale_files_go_and_the_users_stay(tmp_path):

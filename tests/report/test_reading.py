@@ -5,7 +5,7 @@ import pytest
 
 from gomea import InputError
 from gomea.core.files import write_atomically
-from gomea.report.cells import as_text, from_text
+from gomea.report.csv_writing import as_text, from_text
 from gomea.report.logs import read_logs
 from gomea.report.runs import check_definitions, read_groups
 
@@ -87,7 +87,7 @@ def test_groups_may_take_turns_over_a_long_file_and_seeds_may_be_huge(tmp_path):
 
 
 def test_a_folder_without_runs_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"runs\.csv: No such file"):
+    with pytest.raises(InputError, match=r"is no result folder: it has no runs\.csv"):
         read_groups([tmp_path])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gomea.report.cells import csv_text
+from gomea.report.csv_writing import csv_text
 from gomea.report.notes import notes
 from gomea.report.runs import read_groups
 from gomea.report.statistics.rank_tests import holm, rank_tests

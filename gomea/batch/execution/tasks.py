@@ -36,7 +36,7 @@ class Task(NamedTuple):
     number: int
     population: int | None  # for a probe of a bisection
     seeds: tuple[int, ...]
-    until_failure: bool
+    until_failure: bool  # whether to stop at the first run that is not solved
     seconds: float  # no seed is begun after this much time
     memory_gb: float
 
@@ -54,6 +54,8 @@ class Checkpoint(NamedTuple):
 
 
 class Heartbeat(NamedTuple):
+    """The progress of a run, a few times a second."""
+
     task: int
     evaluations: int
     seconds: float
@@ -62,13 +64,15 @@ class Heartbeat(NamedTuple):
 
 
 class BindingsDiffer(NamedTuple):
-    """The worker has run nothing, since it needs these values first."""
+    """These names in the user's modules hold other values in the worker, which runs nothing until it gets them."""
 
     task: int
     bindings: list[Binding]
 
 
 class Ended(NamedTuple):
+    """The task's last event."""
+
     task: int
 
 

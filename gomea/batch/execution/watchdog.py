@@ -24,7 +24,7 @@ class Watchdog:
         self._bytes_at_start = self._process.memory_info().rss
         self._limits: Limits | None = None
         self._exempt_bytes = 0
-        self._heard = 0.0
+        self._last_progress = 0.0
         signal.signal(signal.SIGPROF, self._check)
         signal.setitimer(signal.ITIMER_PROF, _WATCH_SECONDS, _WATCH_SECONDS)
         atexit.register(signal.setitimer, signal.ITIMER_PROF, 0)  # the signal kills once its handler is gone
@@ -35,24 +35,24 @@ class Watchdog:
         return max(0, self._process.memory_info().rss - self._bytes_at_start)
 
     @contextmanager
-    def over(self, limits: Limits, exempt_bytes: int) -> Iterator[None]:
-        self.hear()
+    def watching(self, limits: Limits, exempt_bytes: int) -> Iterator[None]:
+        self.note_progress()
         self._exempt_bytes, self._limits = exempt_bytes, limits
         try:
             yield
         finally:
             self._limits = None
 
-    def hear(self) -> None:
-        """The budget is still counting."""
-        self._heard = process_time()
+    def note_progress(self) -> None:
+        """Says that the run is not stuck, so that its budget will see to the time limit."""
+        self._last_progress = process_time()
 
     def _check(self, *_: object) -> None:
         if self._limits is None:
             return
         if self._process.memory_info().rss > stop_bytes(self._limits.memory_gb) + self._exempt_bytes:
             reason = StopReason.MEMORY
-        elif process_time() - self._heard > (self._limits.seconds or math.inf) + _GRACE_SECONDS:
+        elif process_time() - self._last_progress > (self._limits.seconds or math.inf) + _GRACE_SECONDS:
             reason = StopReason.SECONDS
         else:
             return

@@ -40,8 +40,8 @@ _reads_of_modules = FileReads()
 class Prepared(NamedTuple):
     """The problem is built, and the limit on memory holds from here on."""
 
-    exempt_bytes: int  # what the worker holds for now
-    own_bytes: int  # the part of that which came with this setup
+    exempt_bytes: int  # what the worker holds at this point, which does not count against a run
+    own_bytes: int  # the part of that which this problem took
 
 
 @dataclass
@@ -88,10 +88,10 @@ class SeedRunner:
         return Prepared(after := Watchdog().gained_bytes, max(0, after - before))
 
     def _attempt(self, task: Task, seed: int, channel: Channel) -> Outcome | None:
-        """None if the worker is not yet able to make the run."""
+        """None if the worker first needs values for the user's modules, and has asked for them."""
         try:
             if seed == task.seeds[0]:
-                Watchdog()
+                Watchdog()  # It must measure the worker's memory before any of the user's modules is loaded.
                 if differing := match_bindings(self.packed.bindings, self.packed.pickled_values):
                     channel.send(BindingsDiffer(task.number, differing))
                     return None
@@ -107,7 +107,7 @@ class SeedRunner:
 
     def _run(self, task: Task, seed: int, channel: Channel) -> Outcome:
         def beat(evaluations: int, seconds: float, fitness: float) -> None:
-            Watchdog().hear()
+            Watchdog().note_progress()
             channel.send(Heartbeat(task.number, evaluations, seconds, fitness, float(problem.optimum)))
 
         def save(result: Result) -> None:
@@ -118,7 +118,10 @@ class SeedRunner:
         if task.population is not None:
             algorithm = algorithm.with_population(task.population)
         log = GenerationLog(setup.logs) if setup.logs.wanted else None
-        with self._users_code(seed) if self._has_users_code else nullcontext(), Watchdog().over(setup.limits, exempt):
+        with (
+            self._users_code(seed) if self._has_users_code else nullcontext(),
+            Watchdog().watching(setup.limits, exempt),
+        ):
             result = run(problem, algorithm, setup.limits, seed, beat, observer=log, checkpoint=save)
         outcome = _outcome(result, seed) | (log.outcome() if log else {})
         outcome["trace"] = [(count, _seconds(time), plain_number(fitness)) for count, time, fitness in result.trace]

@@ -16,7 +16,7 @@ from gomea.core.problem import Problem
 
 
 def migrate(cells: Sequence[Cell], journal: Journal) -> None:
-    """Adds a copy of each such run to the journal. The others stay there as earlier runs."""
+    """Appends a copy of each such run to the journal, under its new definition. The rest count as earlier runs."""
     firsts = [next(iter(entries.values())) for entries in journal.format1_runs.values() if entries]
     if not firsts:
         return
@@ -30,7 +30,9 @@ def migrate(cells: Sequence[Cell], journal: Journal) -> None:
         problem, reads = resolve(setup.problem), FileReads()
         # 1.0.0 did not see all that a user's fitness depends on, so its solutions must score the same today.
         with reads.watching_inputs():
-            trusted = not problem.has_users_code or all(_holds(run, problem) for run in journal.read(found.values()))
+            trusted = not problem.has_users_code or all(
+                _scores_the_same(run, problem) for run in journal.read(found.values())
+            )
         files = named_reads(reads, setup.problem)
         for (new, _), run in zip(found, journal.read(found.values()), strict=True) if trusted else ():
             # 1.0.0 also said "memory" where a table took it before the run, and for a tree too high to represent.
@@ -60,14 +62,15 @@ def _equivalents(cell: Cell) -> list[object]:
     if cell.setup.logs.wanted:
         return []
     if name == "auto" and (not revised or (revised == {"algorithm": 2} and "+" in cell.algorithm_settings["search"])):
-        # Its two searches on a truth table share nothing from revision 2 on. Elsewhere the option had no effect.
+        # Where `auto` runs two searches ("+"), revision 2 does what `sharing = false` did. Where it runs one, that
+        # option had no effect.
         return [as_in_format1(algorithm, sharing=sharing) for sharing in ([False] if revised else [True, False])]
     if name == "sgp" and not revised and getattr(algorithm, "population", None) == "paper":
         return [as_in_format1(algorithm, population=None)]
     return [] if revised else [algorithm]
 
 
-def _holds(run: Record, problem: Problem) -> bool:
+def _scores_the_same(run: Record, problem: Problem) -> bool:
     try:
         return not run.get("solution") or math.isclose(problem.score(run["solution"]), run["fitness"])
     except Exception:

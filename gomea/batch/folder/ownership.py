@@ -75,10 +75,12 @@ class OwnFiles:
             yield file
 
     def remove(self, name: str) -> None:
-        self.make_room(name)  # a report would take another program's file for ours
+        """Another program's file by this name is set aside, since a report would read it as the batch's."""
+        self.make_room(name)
         (self.folder / name).unlink(missing_ok=True)
 
     def make_room(self, name: str) -> None:
+        """Renames the file by this name, unless a batch wrote it."""
         if os.path.lexists(self.folder / name) and not self._is_ours(name):
             set_aside(self.folder / name)
 

@@ -39,7 +39,7 @@ from gomea.core.record import (
     TRACES_FILE,
     GroupKey,
 )
-from gomea.report.cells import csv_text, start_csv
+from gomea.report.csv_writing import csv_text, start_csv
 from gomea.report.study import Study
 from gomea.report.summary import Summary
 
@@ -84,7 +84,7 @@ class ResultWriter:
                 yield run | {column: run.get("measures", {}).get(name) for column, name in measures.items()} | options
 
     def earlier_entries(self) -> Iterator[RunEntry]:
-        """The runs in the journal that the config no longer asks for, or that no longer hold."""
+        """The runs in the journal that the config no longer asks for, or that read a file that has changed since."""
         wanted: dict[str, list[tuple[int, ...]]] = {}
         for cell, backlog in self._work:
             for population in {*backlog.verdicts, backlog.population}:
@@ -111,7 +111,7 @@ class ResultWriter:
         return measures, [name if uses[name] == 1 else f"{section}_{name}" for section, name in options]
 
     def _state(self) -> str:
-        """Changes with the runs to report and with the large files, which are slow to write but quick to check."""
+        """A hash of the runs to report and of the large files. If the journal has it, those files are up to date."""
         runs = [
             (cell.name, cell.repeat, spell(cell.varied), [entry.offset for entry in backlog.entries])
             for cell, backlog in self._work

@@ -9,7 +9,7 @@ from gomea.batch.folder.journal import Record
 from gomea.batch.labels import spell
 from gomea.batch.plan import Cell
 from gomea.core.record import RUN_COLUMNS, ColumnType
-from gomea.report.cells import as_cell, as_text, csv_text
+from gomea.report.csv_writing import as_cell, as_text, csv_text
 
 _LONGEST_ERROR = 500  # characters in a cell
 

@@ -1,1 +1,6 @@
-"""What defines a run: its settings, and the code, module state and files of its user."""
+"""Decides whether a run in the journal is still the run that the config asks for.
+
+A run is known by its seed and its *definition*, a hash of its problem, algorithm and limits (`definition`). For our
+own classes that is a hash of their options. For a user's it must cover their code and data too (`fingerprint`,
+`user_code`), what their modules hold (`module_state`), and the files that they read during a run (`file_reads`).
+"""

@@ -25,12 +25,12 @@ def checksum(path: Path) -> str:
 
 
 class FileReads:
-    """The files that users' code opens while `watching`, or names to another program or to SQLite."""
+    """The files that users' code opens while `watching`, or whose names it passes to a subprocess or to SQLite."""
 
     def __init__(self) -> None:
         self.checksums: dict[Path, str] = {}  # of each as it was first read, by the name that it was opened with
         self._written: set[Path] = set()
-        self._unseen_writers = False
+        self._unseen_writers = False  # whether files may be written in a way that the audit hook does not report
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -64,7 +64,7 @@ class FileReads:
 
         return {name(path): value for path, value in sorted(self.checksums.items())}
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             if isinstance(arguments[0], int):
                 return
@@ -127,7 +127,7 @@ def _called_by_user() -> bool:
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if _watchers and event in ("open", "subprocess.Popen", "os.system", "sqlite3.connect"):
-        _watchers[-1].hear(event, arguments)
+        _watchers[-1].note_event(event, arguments)
 
 
 @cache

@@ -15,9 +15,9 @@ from gomea.batch.identity.origin import is_ours, is_users
 from gomea.batch.identity.user_code import UserObject
 from gomea.core.options import Options
 
-_NO: Any = MISSING  # the field had no default
-_BOOLEAN = {"size": _NO, "gates": ("and", "or", "nand", "nor"), "constants": False}
-_ORDER = {"size": _NO, "neg_join": False, "junk": 0, "junk_share": 0.0}
+_REQUIRED: Any = MISSING  # the field had no default
+_BOOLEAN = {"size": _REQUIRED, "gates": ("and", "or", "nand", "nor"), "constants": False}
+_ORDER = {"size": _REQUIRED, "neg_join": False, "junk": 0, "junk_share": 0.0}
 _GUIDED = {"shrink": None, "cubes": True, "sampling": True}
 _SGP = dict.fromkeys(("shrink", "tournament", "crossover", "mutation", "elitism", "initialisation")) | {
     "settings": "virgolin",
@@ -32,11 +32,11 @@ _CLASSES: dict[str, tuple[str, dict[str, Any]]] = {
     "majority": ("Majority", _BOOLEAN),
     "comparator": ("Comparator", _BOOLEAN),
     "multiplexer": ("Multiplexer", _BOOLEAN),
-    "table": ("TruthTable", _BOOLEAN | {"data": _NO}),
+    "table": ("TruthTable", _BOOLEAN | {"data": _REQUIRED}),
     "order": ("Order", _ORDER),
     "trap": ("Trap", _ORDER | {"k": 3, "delta": 0.25}),
-    "ku": ("Ku", {"size": _NO, "eta": 0.25}),
-    "python": ("PythonProblem", dict.fromkeys(("size", "alphabet", "fitness", "goal"), _NO) | {"height": None}),
+    "ku": ("Ku", {"size": _REQUIRED, "eta": 0.25}),
+    "python": ("PythonProblem", dict.fromkeys(("size", "alphabet", "fitness", "goal"), _REQUIRED) | {"height": None}),
     "auto": ("Auto", _GUIDED | {"sharing": True}),
     "guided": ("Guided", _GUIDED),
     "gp-gomea": ("GpGomea", _OPEN | _GOM | {"initialisation": "ramped", "partial_evaluations": True}),
@@ -48,9 +48,9 @@ _CLASSES: dict[str, tuple[str, dict[str, Any]]] = {
     "ilti": ("Ilti", {"shrink": None, "library": 450}),
     "rdo": ("Rdo", _OPEN | {"population": 1024, "tournament": 7, "max_height": 17, "initialisation": "ramped"}),
     "Limits": ("Limits", {"seconds": None, "evaluations": None, "memory_gb": 2.0}),
-    "Cases": ("Cases", {"inputs": _NO, "target": _NO, "care": _NO, "complete": False}),
-    "Primitive": ("Primitive", {"name": _NO, "arity": 0, "function": None, "table": None, "body": None}),
-    "Program": ("Program", {"prefix": _NO}),
+    "Cases": ("Cases", {"inputs": _REQUIRED, "target": _REQUIRED, "care": _REQUIRED, "complete": False}),
+    "Primitive": ("Primitive", {"name": _REQUIRED, "arity": 0, "function": None, "table": None, "body": None}),
+    "Program": ("Program", {"prefix": _REQUIRED}),
 }
 _METHODS = ("__call__", "__init__", "__post_init__")
 

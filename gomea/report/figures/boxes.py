@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from gomea.report.figures.layout import Topic
 from gomea.report.figures.lines import Styles
-from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import linear_ticks
 from gomea.report.figures.wording import QUALITY_AXIS_NAMES, size_title, with_unit
 from gomea.report.runs import RunGroup

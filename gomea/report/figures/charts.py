@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 
 from gomea.report.figures import boxes, convergence, distribution, generations, growth, linkage
+from gomea.report.figures.layout import Chart, Topic
 from gomea.report.figures.lines import Styles, legend_of
-from gomea.report.figures.sheet import Chart, Topic
 from gomea.report.figures.wording import with_unit
 from gomea.report.folder import file_names
 from gomea.report.logs import Logs
 from gomea.report.manifests import Units
 from gomea.report.runs import RunGroup, by, by_instance
 from gomea.report.statistics.estimates import COSTS, MEASURES, solved_values
-from gomea.report.statistics.quality import QUALITY_SIGNS, is_telling
+from gomea.report.statistics.quality import QUALITY_SIGNS, is_informative
 
 _PANELS_ACROSS = 3
 
@@ -26,7 +26,7 @@ def problem_charts(groups: Sequence[RunGroup], logs: Logs, units: Units, styles:
 
     def chart(topic: Topic, draw: Callable[..., None], shown: Mapping[str, list[Instance]]) -> list[Chart]:
         """A row of panels for each measure that has instances to show, or one row if all have a single one."""
-        shown = {measure: _telling_sizes(instances) for measure, instances in shown.items() if instances}
+        shown = {measure: _sizes_to_show(instances) for measure, instances in shown.items() if instances}
         rows = [
             {_panel_name(measure, own): partial(draw, groups=own, measure=measure, styles=styles) for own in instances}
             for measure, instances in shown.items()
@@ -50,7 +50,7 @@ def problem_charts(groups: Sequence[RunGroup], logs: Logs, units: Units, styles:
     }
     yield from chart(distribution.TOPIC, distribution.draw, shown)
 
-    shown = {measure: [own for own in instances if is_telling(own, measure)] for measure in QUALITY_SIGNS}
+    shown = {measure: [own for own in instances if is_informative(own, measure)] for measure in QUALITY_SIGNS}
     yield from chart(boxes.TOPIC, partial(boxes.draw, fitness_unit=unit), shown)
 
     traced = [group for group in groups if group.key in logs.traces]
@@ -71,7 +71,7 @@ def _panel_name(measure: str, instance: Instance) -> str:
     return measure if instance[0].size is None else f"{measure}-{instance[0].size}"
 
 
-def _telling_sizes(instances: list[Instance]) -> list[Instance]:
+def _sizes_to_show(instances: list[Instance]) -> list[Instance]:
     """The three largest sizes, unless some algorithms ran none of them.
 
     Then the first is the last size with the most algorithms, so that those are seen too, and the second lies halfway.

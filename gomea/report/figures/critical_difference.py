@@ -7,8 +7,8 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from gomea.report.figures.layout import COLUMN_WIDTH, Chart
 from gomea.report.figures.lines import Styles
-from gomea.report.figures.sheet import COLUMN_WIDTH, Chart
 from gomea.report.rounding import rounded
 from gomea.report.statistics.estimates import CONFIDENCE, COSTS
 from gomea.report.statistics.mean_ranks import MeanRank

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from gomea.report.figures.layout import Topic
 from gomea.report.figures.lines import Styles, staggered_marks
-from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import AXIS_NAMES, size_title
 from gomea.report.runs import Floats, RunGroup

@@ -8,8 +8,8 @@ from gomea.core.machine import usable_cores
 from gomea.report.document import Picture
 from gomea.report.figures.charts import problem_charts
 from gomea.report.figures.critical_difference import rank_chart
+from gomea.report.figures.layout import Chart, column_figure, page_figure
 from gomea.report.figures.lines import algorithm_styles
-from gomea.report.figures.sheet import Chart, column_sheet, page_sheet
 from gomea.report.figures.style import render
 from gomea.report.folder import file_names
 from gomea.report.logs import Logs
@@ -55,11 +55,11 @@ def _draw(
     stem, charts = task
     pictures, files = [], {}
     for chart in charts():
-        name, figure = f"{stem}-{chart.kind}", page_sheet(chart)
+        name, figure = f"{stem}-{chart.kind}", page_figure(chart)
         for file_format in "pdf", "png":
             files[f"figures/{name}.{file_format}"] = render(figure, file_format)
         pictures.append(Picture(chart.caption, files[f"figures/{name}.png"]))
         if paper:
             for part, panel in (item for row in chart.rows for item in row.items()):
-                files[f"paper/{name}-{part}.pdf"] = render(column_sheet(chart, panel), "pdf")
+                files[f"paper/{name}-{part}.pdf"] = render(column_figure(chart, panel), "pdf")
     return pictures, files

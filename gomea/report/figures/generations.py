@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gomea.core.record import GENERATION_COLUMNS, GroupKey
+from gomea.report.csv_reading import LARGEST
 from gomea.report.figures.convergence import zoom_on_progress
+from gomea.report.figures.layout import Topic
 from gomea.report.figures.lines import Styles
-from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import AXIS_NAMES, size_title, with_unit
 from gomea.report.logs import GroupLog
 from gomea.report.runs import Floats, RunGroup
-from gomea.report.sheets import LARGEST
 
 MEASURES = ("mean_fitness", "diversity")
 TOPIC = Topic(

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import offset_copy
 
+from gomea.report.figures.layout import Topic
 from gomea.report.figures.lines import Styles
-from gomea.report.figures.sheet import Topic
 from gomea.report.figures.style import decades
 from gomea.report.figures.wording import SOLUTION_AXIS_NAMES
 from gomea.report.runs import RunGroup, by

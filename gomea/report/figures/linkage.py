@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from gomea.report.figures.sheet import Topic
+from gomea.report.figures.layout import Topic
 from gomea.report.logs import LearnedLinkage
 from gomea.report.runs import Floats
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gomea.report.runs import RunGroup, by, by_instance
 from gomea.report.statistics.estimates import CONFIDENCE, COSTS, expected_running_time
-from gomea.report.statistics.quality import QUALITY_SIGNS, is_telling, quality_of
+from gomea.report.statistics.quality import QUALITY_SIGNS, is_informative, quality_of
 from gomea.report.statistics.rank_tests import MOST_ALGORITHMS
 from gomea.report.statistics.ranks import midranks
 
@@ -41,7 +41,7 @@ def _losses(rivals: Sequence[RunGroup], measure: str) -> Losses:
     """Empty if the measure says nothing about this instance."""
     if measure in COSTS and any(group.solved.any() for group in rivals):
         losses = {group.algorithm: expected_running_time(group, measure) for group in rivals}
-    elif measure in QUALITY_SIGNS and is_telling(rivals, measure):
+    elif measure in QUALITY_SIGNS and is_informative(rivals, measure):
         rows = filter(None, (quality_of(group, measure) for group in rivals))
         losses = {row.algorithm: -QUALITY_SIGNS[measure] * row.median for row in rows}
     else:

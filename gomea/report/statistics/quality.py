@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gomea.report.csv_reading import LARGEST
 from gomea.report.runs import Floats, RunGroup, by_instance
-from gomea.report.sheets import LARGEST
 from gomea.report.statistics.estimates import quantile
 
 # 1 where more is better, and -1 where less is.
@@ -45,7 +45,7 @@ def quality_of(group: RunGroup, measure: str) -> Quality | None:
     return Quality(group.problem, group.size, group.algorithm, measure, int((~np.isnan(values)).sum()), *quantiles)
 
 
-def is_telling(rivals: Sequence[RunGroup], measure: str) -> bool:
+def is_informative(rivals: Sequence[RunGroup], measure: str) -> bool:
     """Whether a measure says anything about an instance. Where every run succeeds, fitness does not."""
     known = [group for group in rivals if final_values(group, measure) is not None]
     return any(measure != "fitness" or not group.solved.all() for group in known)
@@ -54,7 +54,7 @@ def is_telling(rivals: Sequence[RunGroup], measure: str) -> bool:
 def qualities(groups: Sequence[RunGroup]) -> Iterator[Quality]:
     for rivals in by_instance(groups):
         for measure in QUALITY_SIGNS:
-            if is_telling(rivals, measure):
+            if is_informative(rivals, measure):
                 yield from filter(None, (quality_of(group, measure) for group in rivals))
 
 

@@ -1,4 +1,7 @@
-"""Lays panels out under a title and above a legend. Sizes are in inches; fixed margins spare a second drawing."""
+"""Lays panels out under a title and above a legend. Sizes are in inches.
+
+Margins are fixed, since an automatic layout would draw each figure twice.
+"""
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -53,23 +56,23 @@ class Topic(NamedTuple):
         return Chart(self.kind, caption, f"{self.title}: {subject}", rows, legend, self.key)
 
 
-def page_sheet(chart: Chart) -> Figure:
+def page_figure(chart: Chart) -> Figure:
     """All panels, as wide as a page, with the title and all that it takes to read them."""
     unlike = UNLIKE_EVALUATIONS if any(style.label.endswith(UNLIKE_MARK) for style in chart.legend) else ""
     notes = textwrap.wrap(chart.key, _NOTE_CHARACTERS) + textwrap.wrap(unlike, _NOTE_CHARACTERS)
-    return _sheet(chart, [list(row.values()) for row in chart.rows], PAGE_WIDTH, chart.title, notes)
+    return _figure(chart, [list(row.values()) for row in chart.rows], PAGE_WIDTH, chart.title, notes)
 
 
-def column_sheet(chart: Chart, panel: Panel) -> Figure:
+def column_figure(chart: Chart, panel: Panel) -> Figure:
     """One panel, as wide as a column, with nothing that belongs in a paper's caption."""
-    figure = _sheet(chart, [[panel]], COLUMN_WIDTH, "", [])
+    figure = _figure(chart, [[panel]], COLUMN_WIDTH, "", [])
     figure.axes[0].set_title("")
     return figure
 
 
 @house_style()
 @np.errstate(divide="ignore")  # a time of 0 has no logarithm, and is not drawn
-def _sheet(chart: Chart, grid: Sequence[Sequence[Panel]], width: float, title: str, notes: Sequence[str]) -> Figure:
+def _figure(chart: Chart, grid: Sequence[Sequence[Panel]], width: float, title: str, notes: Sequence[str]) -> Figure:
     labels = [textwrap.wrap(style.label, _LABEL_CHARACTERS) or [""] for style in chart.legend]
     widest = max((len(line) for label in labels for line in label), default=0)
     columns = max(1, min(len(labels), int(width / (_HANDLE_WIDTH + _CHARACTER_WIDTH * widest))))

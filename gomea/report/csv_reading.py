@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gomea.core.errors import InputError
 from gomea.core.record import KEY_COLUMNS, ColumnType, GroupKey
-from gomea.report.cells import from_text
+from gomea.report.csv_writing import from_text
 from gomea.tabular.cells import AMBIGUOUS, COMMA, MISSING_WORDS, WITH_UNIT, Cells
 from gomea.tabular.delimited import DelimitedFile, NoRows
 from gomea.tabular.header import NoHeader
@@ -57,7 +57,7 @@ def row_type(columns: Mapping[str, ColumnType]) -> np.dtype[np.void]:
     return np.dtype([*fields, ("file", object), ("line", np.int64)], align=True)
 
 
-def read_sheet(
+def read_rows(
     path: Path, columns: Mapping[str, ColumnType], required: Sequence[str] = (), lenient: Container[str] = ()
 ) -> Iterator[tuple[GroupKey, Rows]]:
     """The rows with their `columns`, in pieces that each belong to one group.
