@@ -29,9 +29,10 @@ _NEARLY_EXACT = 1e-8  # To submit a formula with less error could end the run be
 
 @dataclass(frozen=True, kw_only=True)
 class Anneal(TreeAlgorithm):
-    """Symbolic regression as `fit` does it: annealing of a formula's terms, with every constant tuned."""
+    """The search of `fit`, for regression problems. It anneals one formula, and tunes its constants at each step."""
 
     name: ClassVar[str] = "anneal"
+    revision: ClassVar[int] = 2
 
     def check(self, problem: Problem) -> None:
         max_nodes = self._regression(problem).max_nodes

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from gomea.core.program import Primitive, Program
+from gomea.core.program import Program
 from gomea.regression.annealing.trees import PackedNode, Tree, pack, unpack
 from gomea.regression.annealing.tuner import EXACT_ERROR, Tuner
 from gomea.regression.models.notation import NAMED_CONSTANTS
+from gomea.regression.models.operators import with_constants
 
 _TUNING_STEPS = 20
 _VALLEY_STEPS = 500  # A far optimum can lie along a curved valley, as in a*exp(b/x).
@@ -32,14 +33,7 @@ def _exact_values(value: float, deviation: float) -> Iterator[float]:
 
 def within_float_digits(program: Program) -> Program:
     """Rounds constants to the nine digits that tell any two floats apart. Named ones, such as pi, stay."""
-    return Program(
-        tuple(
-            item
-            if item.value is None or abs(item.value) in NAMED_CONSTANTS
-            else Primitive.constant(float(f"{item.value:.9g}"))
-            for item in program.prefix
-        )
-    )
+    return with_constants(program, lambda value: value if abs(value) in NAMED_CONSTANTS else float(f"{value:.9g}"))
 
 
 def with_best_scales(tuner: Tuner, tree: Tree) -> Tree:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import inf, log
 from typing import NamedTuple
 
+import numpy as np
+
 from gomea.core.budget import Budget
 from gomea.core.program import Program
 from gomea.regression.annealing.constants import ConstantFitter, within_float_digits
@@ -16,6 +18,8 @@ from gomea.regression.models.operators import number
 from gomea.regression.models.simplification import simplified
 
 _MOST_LINE_INPUTS = 63
+_LEAST_NOISE = 0.1  # Noise that grows has a variance in proportion to prediction² plus this share of its mean.
+_GROWING_NOISE_NATS = 2  # the cost of assuming such noise
 _LINE_STEPS = 8  # A logistic line needs several.
 
 
@@ -78,7 +82,21 @@ class Finisher:
 
     def description_length(self, finished: RefittedModel) -> float:
         """In units of the log error. The shortest is recommended."""
-        return finished.log_error + self._rows.node_price * finished.model.nodes
+        return finished.log_error + self._rows.node_price * finished.model.nodes - self._growing_noise_gain(finished)
+
+    def _growing_noise_gain(self, finished: RefittedModel) -> float:
+        """How much shorter the residuals are to describe as noise that grows with the prediction, if at all.
+
+        With such noise a few large rows hold most of the squared error, and extra terms gain by fitting just those.
+        """
+        sample = self._sample
+        if sample.logistic:
+            return 0
+        predictions = Model(self._rows.in_search_units(finished.model.program)).predict(self._rows.inputs.T)
+        squares = np.square((self._rows.target - predictions) * sample.columns[-1, : sample.rows]) + EXACT_ERROR
+        variances = np.square(predictions) + _LEAST_NOISE * np.mean(np.square(predictions)) + 1e-300
+        gain = np.log(np.mean(squares)) - np.log(np.mean(squares / variances)) - np.mean(np.log(variances))
+        return max(0, float(gain) - 2 * _GROWING_NOISE_NATS / sample.rows)
 
     def beats_line(self, finished: RefittedModel) -> bool:
         """Whether the model is expected to predict new rows better than a linear one of all inputs."""

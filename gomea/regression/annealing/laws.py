@@ -6,6 +6,8 @@ A root or a quotient of sums is hard to approach step by step, but its square or
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
 
 from gomea.core.budget import Budget
 from gomea.regression.annealing.islands import Island, Regime
@@ -36,6 +38,7 @@ def law_islands(rows: TrainingRows, operators: Sequence[str], max_nodes: int, bu
         return []
 
     def island_for(sample: RowSample) -> Island:
+        sample = replace(sample, target_deviation=inf)  # The way to a law leads through formulas that overshoot.
         island = Island(sample, _REGIME, operators, min(max_nodes, _MOST_NODES), budget)
         laws = [simplified(law, operators) for law in power_laws(sample, operators)]
         island.openings = [

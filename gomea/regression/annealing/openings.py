@@ -12,6 +12,7 @@ from gomea.regression.models.operators import call, number, variable
 
 _MOST_POWER_LAW_INPUTS = 24
 _HIGHEST_POWER = 8
+_CORRELATED_ROWS = 2048  # enough to rank the inputs
 
 
 def _input(column: int) -> Program:
@@ -25,7 +26,7 @@ def _line(constant: float, columns: list[int]) -> Program:
 
 def straight_line(sample: RowSample, most_inputs: int) -> Program:
     """A linear model of all inputs, or of those most correlated with the target."""
-    table = sample.columns[:-1, : sample.rows].astype(np.float64)
+    table = sample.columns[:-1, : min(sample.rows, _CORRELATED_ROWS)].astype(np.float64)
     table -= table.mean(axis=1, keepdims=True)
     strengths = np.abs((table[:-1] * table[-1]).sum(axis=1)) / (np.sqrt((table[:-1] ** 2).sum(axis=1)) + 1e-300)
     return _line(sample.constant, sorted(np.argsort(-strengths, kind="stable")[:most_inputs].tolist()))

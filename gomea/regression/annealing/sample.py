@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from gomea.core.program import Program
 from gomea.regression.annealing.tuner import EXACT_ERROR
-from gomea.regression.annealing.units import Units, with_inputs_converted
+from gomea.regression.annealing.units import Units
 from gomea.regression.models.model import Floats
+from gomea.regression.models.operators import variable, with_inputs
 
 LANES = 16  # as in kernels.pxd: columns are padded to a multiple of it
 _MOST_ROWS = 16_384  # more would improve the constants of a small formula by less than a thousandth of its error
@@ -39,7 +40,7 @@ def _far_range(values: Floats, low: float, high: float) -> tuple[float, float]:
 
 def _margins(values: Floats, low: float, high: float) -> tuple[float, float]:
     tail = min(max(2, int(_TAIL * len(values))), (len(values) - 1) // 2)
-    inner_low, inner_high = np.partition(values, (tail, -1 - tail))[[tail, -1 - tail]].tolist()
+    inner_low, inner_high = np.sort(values)[[tail, -1 - tail]].tolist()
     margin = _MARGIN * (high - low)
     return max(margin, inner_low - low), max(margin, high - inner_high)
 
@@ -56,6 +57,8 @@ class RowSample:
     logistic: bool
     constant: float  # the best constant model
     constant_loss: float
+    target_range: tuple[float, float]
+    target_deviation: float  # the unit of overshoot: its standard deviation, or infinity if overshoot is free
 
     def error(self, log_error: float) -> float:
         """The loss as a share of a constant's. For classes the "log error" is the mean deviance less a constant's."""
@@ -83,7 +86,8 @@ class TrainingRows:
         self.inputs, self._box = np.empty((width, self.rows), np.float32), np.empty((width, 2), np.float32)
         self._far_box = np.empty_like(self._box)
         for column, units in enumerate(self.input_units):
-            self.inputs[column] = values = (inputs[kept, column] - units.offset) / units.scale
+            values = self.inputs[column]
+            values[:] = (inputs[kept, column] - units.offset) / units.scale
             ends = [(end - units.offset) / units.scale for end in (lows[column], highs[column])]
             self._box[column] = safe_range(values, *ends)
             self._far_box[column] = _far_range(values, *ends)
@@ -99,11 +103,11 @@ class TrainingRows:
         self.node_price = 2 * _NATS_PER_NODE / effective_rows
 
     def in_search_units(self, program: Program) -> Program:
-        scaled = with_inputs_converted(program, [units.to_data for units in self.input_units])
+        scaled = with_inputs(program, lambda at: self.input_units[at].to_data(Program.call(variable(at))))
         return self.target_units.to_search(scaled)
 
     def in_data_units(self, program: Program) -> Program:
-        scaled = with_inputs_converted(program, [units.to_search for units in self.input_units])
+        scaled = with_inputs(program, lambda at: self.input_units[at].to_search(Program.call(variable(at))))
         return self.target_units.to_data(scaled)
 
     def sample(self, rows: int) -> RowSample:
@@ -130,13 +134,26 @@ class TrainingRows:
             share = (rows * mean + 0.5) / (rows + 1)
             constant = math.log(share / (1 - share))
             loss = -2 * rows * (share * math.log(share) + (1 - share) * math.log(1 - share))
+            variance = math.inf  # Log-odds may take any value.
         else:
             constant, loss = mean, float(rows)
-            weights = weights / (math.fsum(weights * (target - mean) ** 2) / rows or 1)
+            variance = math.fsum(weights * (target - mean) ** 2) / rows or 1
+            weights = weights / variance
         # The extra padding keeps columns from starting at the same place in the cache.
         shape = len(self.inputs) + 2, rows + -rows % LANES + LANES
         memory = np.zeros(shape[0] * shape[1] + LANES, np.float32)
         columns = memory[-memory.ctypes.data % 64 // 4 :][: shape[0] * shape[1]].reshape(shape)
         columns[:-2, :rows], columns[-2, :rows], columns[-1, :rows] = self.inputs[:, :rows], target, np.sqrt(weights)
         columns[:-1, rows:] = columns[:-1, :1]
-        return RowSample(columns, self._box, self._far_box, self._two_valued, rows, self.logistic, constant, loss)
+        return RowSample(
+            columns=columns,
+            box=self._box,
+            far_box=self._far_box,
+            two_valued=self._two_valued,
+            rows=rows,
+            logistic=self.logistic,
+            constant=constant,
+            constant_loss=loss,
+            target_range=(float(target.min()), float(target.max())),
+            target_deviation=math.sqrt(variance),
+        )

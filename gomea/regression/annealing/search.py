@@ -36,8 +36,7 @@ class Findings:
     front: tuple[Model, ...]  # smallest first, each with a lower error than the one before
     errors: tuple[float, ...]  # on the training rows, as a share of a constant's: 1 - R² for the squared loss
     chosen: int  # the index of the recommended model
-    beats_mean: bool  # whether that model is expected to predict new rows better than a constant does
-    beats_line: bool  # and better than a linear model of all inputs
+    beats_line: bool  # whether that model is expected to predict new rows better than a linear model of all inputs
     stop_reason: StopReason  # SOLVED after an exact fit, INTERRUPTED after Ctrl-C
     evaluations: int
     seconds: float
@@ -53,6 +52,7 @@ def find_models(
     operators: str | Iterable[str] = DEFAULT_OPERATORS,
     max_nodes: int = 50,
     seconds: float | None = None,
+    seconds_per_node: float = 0,
     evaluations: int | None = None,
     seed: int = 0,
     workers: int = 1,
@@ -64,6 +64,7 @@ def find_models(
 
     For the logistic loss the target is 0 or 1, and a model gives the log-odds. `weights` are positive. `seconds` are
     on the wall clock; without them, `seed` and `evaluations` fix the result for any number of `workers` (threads).
+    The search leaves the caller `seconds_per_node` for each node of the front, but at most half of its time.
     After Ctrl-C, or once `interrupted()` is true, it returns the best so far.
     """
     began, operators = monotonic(), chosen_operators(operators)
@@ -81,7 +82,7 @@ def find_models(
     def check() -> None:
         if interrupted is not None and interrupted():
             raise Stop(StopReason.INTERRUPTED)
-        if seconds is not None and monotonic() - began + finishing_time.seconds >= seconds:
+        if seconds is not None and monotonic() - began >= seconds - finishing_time.seconds(seconds / 2):
             raise Stop(StopReason.SECONDS)
 
     # Memory follows from the limits on the sample, so the budget need not bound it.
@@ -89,7 +90,7 @@ def find_models(
     planner, finisher = Planner(rows, operators, max_nodes, budget, rng), Finisher(rows, operators, max_nodes, budget)
     trees = [planner.begin_from(rows.in_search_units(start.program), guessed=True) for start in starts]
     tuned_starts = [finisher.finish(tree) if tree else None for tree in trees]
-    finishing_time = _FinishingTime(planner, finisher)
+    finishing_time = _FinishingTime(planner, finisher, seconds_per_node)
     try:
         reason = CycleRunner(planner, budget, workers, check).run(finishing_time.update if seconds else lambda: None)
     except KeyboardInterrupt:
@@ -101,7 +102,6 @@ def find_models(
         front=tuple(each.model for each in front),
         errors=tuple(each.error for each in front),
         chosen=front.index(chosen),
-        beats_mean=bool(chosen.model.columns),
         beats_line=bool(chosen.model.columns) and finisher.beats_line(chosen),
         stop_reason=reason,
         evaluations=budget.evaluations,
@@ -113,10 +113,13 @@ def find_models(
 class _FinishingTime:
     """Foresees the time that finishing the front will take, by finishing its largest formula now and then."""
 
-    def __init__(self, planner: Planner, finisher: Finisher) -> None:
-        self._planner, self._finisher = planner, finisher
-        self._per_node = self.seconds = 0.0
-        self._updates = 0
+    def __init__(self, planner: Planner, finisher: Finisher, callers_per_node: float) -> None:
+        self._planner, self._finisher, self._callers_per_node = planner, finisher, callers_per_node
+        self._per_node = 0.0
+        self._updates = self._nodes = 0
+
+    def seconds(self, most_for_caller: float) -> float:
+        return self._per_node * (_LINE_NODES + self._nodes) + min(self._callers_per_node * self._nodes, most_for_caller)
 
     def update(self) -> None:
         front = self._planner.front()
@@ -125,4 +128,4 @@ class _FinishingTime:
             began = thread_time()
             self._finisher.finish(front[-1].tree)
             self._per_node = 1.2 * (thread_time() - began) / front[-1].nodes  # with a margin
-        self.seconds = self._per_node * (_LINE_NODES + sum(candidate.nodes for candidate in front))
+        self._nodes = sum(candidate.nodes for candidate in front)

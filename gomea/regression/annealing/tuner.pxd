@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 from gomea.core.arena cimport Arena
 from gomea.regression.annealing.basis cimport MOST_COLUMNS, Basis
-from gomea.regression.annealing.penalties cimport InputRanges
+from gomea.regression.annealing.penalties cimport DataRanges
 from gomea.regression.annealing.tree cimport Node
 
 
@@ -14,7 +14,7 @@ cdef class Tuner:
     cdef const float* inputs  # one column after the other, `stride` floats apart
     cdef const float* target
     cdef const float* weights  # square roots; 0 in the padding, and such that a constant's squared loss is `count`
-    cdef InputRanges domain
+    cdef DataRanges domain
     cdef int input_count
     cdef Py_ssize_t rows, stride  # with the padding
     cdef double count  # of rows, without it

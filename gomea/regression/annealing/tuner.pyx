@@ -45,9 +45,10 @@ cdef class Tuner:
         cdef const unsigned char[::1] two_valued = sample.two_valued
         self.sample, self.arena = sample, Arena(budget)
         self.input_count, self.stride, self.rows = columns.shape[0] - 2, columns.shape[1], sample.padded_rows
-        self.domain = InputRanges(
+        self.domain = DataRanges(
             <const Interval*>&box[0, 0], <const Interval*>&far_box[0, 0], &two_valued[0],
-            2 * log32(self.input_count / MANY_INPUTS) if self.input_count > MANY_INPUTS else 0
+            2 * log32(self.input_count / MANY_INPUTS) if self.input_count > MANY_INPUTS else 0,
+            Interval(sample.target_range[0], sample.target_range[1]), sample.target_deviation,
         )
         self.inputs = &columns[0, 0]
         self.target, self.weights = &columns[self.input_count, 0], &columns[self.input_count + 1, 0]
@@ -220,8 +221,9 @@ cdef class Tuner:
         return self.loss + growth + variance
 
     cdef double expected_log_error(self, const Node* tree) noexcept nogil:
-        cdef double nats = penalty(tree, &self.domain, self.count, self.basis.rank)
-        return self.log_error(self.left_out_loss()) + 2 * nats / self.count
+        cdef double loss = self.left_out_loss()
+        cdef double nats = penalty(tree, &self.domain, self.count, self.basis.rank, loss / self.constant_loss)
+        return self.log_error(loss) + 2 * nats / self.count
 
     cdef double log_error(self, double loss) noexcept nogil:
         if self.logistic:

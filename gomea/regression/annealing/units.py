@@ -1,10 +1,9 @@
 """Rescales the columns whose values a 32-bit float cannot hold, and converts formulas between the two scales."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gomea.core.program import Primitive, Program
-from gomea.regression.models.operators import call, column_of, number
+from gomea.core.program import Program
+from gomea.regression.models.operators import call, number
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,9 @@ class Units:
     @classmethod
     def suiting(cls, low: float, high: float) -> "Units":
         offset, span = 0.0, high / 2 - low / 2
-        if 0 < span < 1e-4 * abs(low):  # as in timestamps, whose variation a float would lose
+        # A float would lose the variation of a narrow column, and the last digits of whole numbers such as timestamps.
+        whole = low % 1 == high % 1 == 0 and 2**24 < abs(low) < 2**63
+        if 0 < span < (0.02 if whole else 1e-4) * abs(low):
             offset = round(low, -_exponent(span))
         size = max(abs(low - offset), abs(high - offset))
         # The power of ten is even, so that it stays a plain number under a square root.
@@ -30,14 +31,6 @@ class Units:
     def to_data(self, value: Program) -> Program:
         value = value if self.scale == 1 else call("mul", number(self.scale), value)
         return call("add", value, number(self.offset)) if self.offset else value
-
-
-def with_inputs_converted(program: Program, conversions: Sequence[Callable[[Program], Program]]) -> Program:
-    prefix: list[Primitive] = []
-    for primitive in program.prefix:
-        column = column_of(primitive)
-        prefix += [primitive] if column is None else conversions[column](Program((primitive,))).prefix
-    return Program(tuple(prefix))
 
 
 def _exponent(value: float) -> int:

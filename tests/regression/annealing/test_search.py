@@ -65,7 +65,8 @@ def test_a_seed_fixes_the_result_for_any_workers_and_instruction_set():
 
 def test_it_says_when_a_constant_or_a_line_is_as_good():
     noise, line = search(NOISE)[0], search(2.3 * A - 1.7 * B + 0.5 * NOISE)[0]
-    assert (noise.beats_mean, noise.beats_line, line.beats_mean, line.beats_line) == (False, False, True, False)
+    assert (noise.front[noise.chosen].columns, line.front[line.chosen].columns) == ([], [0, 1])
+    assert not noise.beats_line and not line.beats_line
 
 
 @pytest.mark.parametrize(
@@ -146,8 +147,8 @@ def test_an_interrupt_gives_the_best_so_far(workers, by_signal):
             raise KeyboardInterrupt
         return due
 
-    found, _ = search(ROUGH, evaluations=10**9, workers=workers, interrupted=interrupted)
-    assert (found.stop_reason, found.beats_mean) == (StopReason.INTERRUPTED, True)
+    found, model = search(ROUGH, evaluations=10**9, workers=workers, interrupted=interrupted)
+    assert found.stop_reason is StopReason.INTERRUPTED and model.columns
 
 
 def test_inputs_that_fit_the_noise_by_chance_are_left_out_among_very_many():
@@ -155,3 +156,20 @@ def test_inputs_that_fit_the_noise_by_chance_are_left_out_among_very_many():
     inputs = rng.normal(size=(200, 500))
     _, model = search(2 * inputs[:, 3] - inputs[:, 17] + rng.normal(size=200), inputs, evaluations=300_000)
     assert sorted(model.columns) == [3, 17]
+
+
+def test_noise_that_grows_with_the_target_buys_no_extra_terms():
+    def columns(seed):
+        rng = np.random.default_rng(seed)
+        inputs = rng.uniform(1, 5, (60, 3))
+        target = np.exp(inputs[:, 0]) * inputs[:, 1] * rng.normal(1, 0.02, 60)
+        return search(target, inputs, evaluations=100_000)[1].columns
+
+    assert [columns(seed) for seed in range(8)] == [[0, 1]] * 8
+
+
+def test_timestamps_over_a_year_keep_their_differences():
+    rng = np.random.default_rng(4)
+    begin, length = rng.integers(1_700_000_000, 1_730_000_000, 60), rng.integers(30, 900, 60)
+    inputs = np.column_stack([begin, begin + length]).astype(float)
+    np.testing.assert_allclose(search(0.05 * length + 2, inputs)[1].predict(inputs), 0.05 * length + 2, atol=0.1)

@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,6 +21,10 @@ NOISE = RNG.normal(0, 0.05, 203)
 
 def tuner_for(target, weights=None, logistic=False, inputs=INPUTS):
     return Tuner(TrainingRows(inputs, target, weights, logistic, 1).sample(len(target)), 100, Budget(Limits()))
+
+
+def without_overshoot(tuner):
+    return Tuner(replace(tuner.sample, target_deviation=math.inf), 100, Budget(Limits()))
 
 
 def tree(text):
@@ -109,5 +114,16 @@ def test_the_expected_error_follows_leaving_each_row_out():
         target[row] - design[row] @ np.linalg.lstsq(np.delete(design, row, 0), np.delete(target, row))[0]
         for row in range(30)
     ]
-    log_error = tuner_for(target, inputs=inputs).fit(tree("2*(a*c) + 1"), 10)[2]
+    log_error = without_overshoot(tuner_for(target, inputs=inputs)).fit(tree("2*(a*c) + 1"), 10)[2]
     assert 0 < log_error - math.log(np.mean(np.square(left_out)) / target.var()) < 0.05
+
+
+@pytest.mark.parametrize(("noise", "charged"), [(1, True), (0.001, False)])
+def test_overshoot_in_a_corner_of_the_box_counts_against_all_but_precise_formulas(noise, charged):
+    inputs = np.exp(4 * INPUTS[:, 1:2]) * INPUTS[:, [0, 2]]  # two skewed inputs that rise together
+    target = inputs[:, 0] / inputs[:, 1] + noise * NOISE
+    tuner = tuner_for(target, inputs=inputs)
+    (_, highest), (lowest, _) = tuner.sample.box
+    overshoot = (highest / lowest - target.max()) / target.std()
+    rise = tuner.fit(tree("a/b"), 0)[2] - without_overshoot(tuner).fit(tree("a/b"), 0)[2]
+    assert rise * len(target) / 2 == pytest.approx(5 * math.log(1 + overshoot**2) * charged, abs=0.01)
