@@ -26,8 +26,9 @@ from gomea.regression.preparation import distinct_rows, renumbered
 from gomea.regression.refitting import refitted
 
 # What follows the search is set aside from the time limit.
-_SCORING_SECONDS_PER_ROW = 2e-6  # for a whole front
-_JOINING_SECONDS_PER_CLASS = 0.08
+_SCORING_SECONDS = 2.5e-9  # for one node on one row
+_JOINING_SECONDS_PER_CLASS = 0.05
+_JOINED_NODES_PER_CLASS = 120  # about as many as the whole front of joined models has
 _SPARE_NODES = 5  # beyond its share for the formula of a class, since joining the formulas drops terms
 
 
@@ -119,12 +120,12 @@ def fit_formulas(
     inward, outward = {column: at for at, column in enumerate(kept)}, dict(enumerate(kept))
     starts = [start._replace(model=renumbered(start.model, inward)) for start in starts]
     on_training, on_test = Scorer(training, bool(classes)), Scorer(test, bool(classes)) if test else None
-    deadline = None
-    if options.seconds is not None:
-        scored_rows = len(training.target) + (0 if test is None else len(test.target))
-        afterwards = searches * (_SCORING_SECONDS_PER_ROW * scored_rows + _JOINING_SECONDS_PER_CLASS * (classes > 2))
-        deadline = began + max(options.seconds - afterwards, options.seconds / 2)
-    findings, tuned = _searched(rows, classes, options, starts, deadline, interrupted, progress)
+    seconds_per_node = _SCORING_SECONDS * (len(training.target) + (0 if test is None else len(test.target)))
+    deadline = None if options.seconds is None else began + options.seconds
+    if deadline is not None and classes > 2:  # Only the joined models are scored, not each search's front.
+        afterwards = classes * (_JOINING_SECONDS_PER_CLASS + _JOINED_NODES_PER_CLASS * seconds_per_node)
+        deadline, seconds_per_node = max(deadline - afterwards, (began + deadline) / 2), 0
+    findings, tuned = _searched(rows, classes, options, starts, deadline, seconds_per_node, interrupted, progress)
 
     models: Sequence[Model | ClassModel]
     if classes > 2:
@@ -165,6 +166,7 @@ def _searched(
     options: FitOptions,
     starts: Sequence[Start],
     deadline: float | None,
+    seconds_per_node: float,
     interrupted: Callable[[], bool],
     progress: Callable[[float, SearchProgress], None],
 ) -> tuple[list[Findings], dict[Start, Model]]:
@@ -190,6 +192,7 @@ def _searched(
             operators=options.operators,
             max_nodes=min(max_nodes, MOST_NODES, _SPARE_NODES + max_nodes // len(targets)),
             seconds=seconds,
+            seconds_per_node=seconds_per_node,
             evaluations=evaluations,
             seed=options.seed,
             workers=options.workers,
