@@ -66,7 +66,8 @@ cdef inline double penalty(
 ) noexcept nogil:
     # For a tree that is defined in the box. docs/regression-method.md has these numbers with their reasons.
     cdef Interval values
-    cdef double nats = 3 * far_poles(tree, domain, &values) + overshoot_penalty(tree, domain, error) - 2.5 * linear_terms(tree)
+    cdef double nats = 3 * far_poles(tree, domain, &values) + overshoot_penalty(tree, domain, error)
+    nats -= 2.5 * linear_terms(tree)
     cdef int at
     for at in range(tree.size):
         if tree[at].symbol >= VARIABLE:
