@@ -80,7 +80,7 @@ class BitColumns:
             raise InputError(f"{len(named):,} columns are too many; a table may have {MOST_INPUTS:,} inputs")
         if len(named) > MOST_INPUTS:
             filled = [column for column in named if codes[:, column].min() < UNSAID]
-            check_size(*map(len, self._sides(codes, filled)[:2]))
+            check_size(*map(len, self._sides(filled, self._divider(codes, filled))))
 
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._unit} {line}: {cause}")
@@ -107,23 +107,23 @@ class BitColumns:
                 raise InputError(f"column {column + 1} has values but no name")
             if names[column] and (column in self._targets or not (empty[column] and is_label_name(names[column]))):
                 used.append(column)
-        inputs, outputs, divider = self._sides(codes, used)
+        divider = self._divider(codes, used)
+        inputs, outputs = self._sides(used, divider)
         if not inputs:
             raise InputError("no column is left for an input")
         if blank := [names[column] for column in outputs if empty[column]]:
             raise InputError(f"the output column {blank[0]!r} has no values")
-        if divider is not None and len(used) - len(inputs) > 1 and not names[divider]:
+        if divider is not None and not names[divider] and len(used) - len(inputs) > 1 and min(outputs) > divider:
             self._notes.append(f"the empty column after {names[inputs[-1]]!r} is taken for the end of the inputs")
         return inputs, outputs, divider is not None
 
-    def _sides(self, codes: Bytes, used: list[int]) -> tuple[list[int], list[int], int | None]:
-        """The inputs and the outputs among these columns, and the divider between them if there is one."""
-        divider = self._divider(codes, used)
+    def _sides(self, used: list[int], divider: int | None) -> tuple[list[int], list[int]]:
+        """The inputs and the outputs among these columns."""
         if divider is not None and all(column > divider for column in self._targets):
             inputs = [column for column in used if column < divider]
-            return inputs, self._targets or used[len(inputs) :], divider
+            return inputs, self._targets or used[len(inputs) :]
         outputs = self._targets or used[-1:]
-        return [column for column in used if column not in outputs], outputs, None
+        return [column for column in used if column not in outputs], outputs
 
     def _divider(self, codes: Bytes, used: list[int]) -> int | None:
         """A column of bars, or else the first empty one whose left side settles its right; others are only spacing."""

@@ -1,8 +1,7 @@
 """Proves that a formula fits a cover: by multiplying it out, on every pattern, or by decision diagrams."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 from operator import add, and_, or_
 
 import numpy as np
@@ -35,7 +34,8 @@ def fits(program: Program, cover: Cover, gates: tuple[str, ...]) -> bool:
             on, off = diagrams.of_cover(cover, 0)
             return not diagrams.of_program(program).ite(off, on).satisfiable()
     # It was never shrunk, so it is the cubes in factored form, where (a & b) | (a & !b) may have become a.
-    return any(extra is not None and all(map(cubes.contains, extra)) for cubes, extra in zip(sums, extras, strict=True))
+    pairs = zip(sums, extras, strict=True)
+    return any(extra is not None and all(map(cubes.merge_into, extra)) for cubes, extra in pairs)
 
 
 class _CubeSum:
@@ -71,11 +71,11 @@ class _CubeSum:
                 return None
         return set(products).difference(self._products)
 
-    def contains(self, product: int) -> bool:
-        opposite = _opposite(product)
-        literals = [literal for literal in range(opposite.bit_length()) if (opposite >> literal) & 1]
-        apart = unpack(np.bitwise_or.reduce(self._cubes_with[literals]), len(self._products))
-        return _always(_given(product, [self._products[cube] for cube in np.flatnonzero(~apart).tolist()]))
+    def merge_into(self, product: int) -> bool:
+        """Whether the cubes that have all literals of a product make up the whole of it."""
+        literals = [literal for literal in range(product.bit_length()) if (product >> literal) & 1]
+        inside = unpack(np.bitwise_and.reduce(self._cubes_with[literals]), len(self._products))
+        return _always([self._products[cube] ^ product for cube in np.flatnonzero(inside).tolist()])
 
     def _multiplied(self, first: list[int], second: list[int]) -> list[int]:
         if len(first) * len(second) > len(self._products):
@@ -87,7 +87,7 @@ def _opposite(product: int) -> int:
     return ((product & _ZEROS) << 1) | ((product >> 1) & _ZEROS)
 
 
-def _given(product: int, others: Iterable[int]) -> list[int]:
+def _given(product: int, others: list[int]) -> list[int]:
     """What is left of the other products where this one holds."""
     opposite = _opposite(product)
     return [other & ~product for other in others if not other & opposite]
@@ -95,7 +95,11 @@ def _given(product: int, others: Iterable[int]) -> list[int]:
 
 def _always(products: list[int]) -> bool:
     """Whether a sum of products is 1 everywhere, by splitting on an input of its shortest product."""
+    while lone := reduce(or_, (product for product in products if product.bit_count() == 1), 0):
+        if lone & _opposite(lone):
+            return True
+        products = _given(_opposite(lone), products)  # it can be 0 only where all those literals are
     if not products or 0 in products:
         return bool(products)
-    literal = (min(products, key=int.bit_count).bit_length() - 1) ^ 1
+    literal = min(products, key=int.bit_count).bit_length() - 1
     return _always(_given(1 << literal, products)) and _always(_given(1 << (literal ^ 1), products))
