@@ -49,9 +49,10 @@ class StageBudgets:
         )
 
     def for_only_method(self) -> Budget:
-        """For a construction that no quicker one can stand in for: half the time, and a second of CPU time at least."""
-        seconds = self._seconds(0.5)
-        return Budget(Limits(seconds=seconds and max(1, seconds), evaluations=2**62), progress=self._stop_if_asked)
+        """For a construction that no quicker one can stand in for: half of what is left, but never very little."""
+        seconds, steps = self._seconds(0.5), self._steps(0.5)
+        limits = Limits(seconds=seconds and max(seconds, 1), evaluations=steps and max(steps, 10 * _FEWEST_STEPS))
+        return Budget(limits, progress=self._stop_if_asked)
 
     def _steps(self, share: float) -> int | None:
         if self._evaluations is None:

@@ -36,7 +36,7 @@ def formula_within(cases: Cases, inputs: Sequence[Formula], gates: Collection[st
         dual = Cases(~cases.inputs, ~cases.target, cases.care)
         formula, reach, cure = _chain(dual, inputs, any_of), "an OR of inputs", "not"
     if formula is None:
-        raise InputError(f"the gates {','.join(gates)} cannot express it: they give only {reach}; add the gate {cure}")
+        raise InputError(f"the gates {','.join(gates)!r} cannot express it: they give only {reach}; add {cure!r}")
     return formula
 
 

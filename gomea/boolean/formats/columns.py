@@ -32,6 +32,11 @@ class BitColumns:
         self._parts: list[Bytes] = []
         self._lines: list[Lines] = []
 
+    @property
+    def left_out(self) -> list[int]:
+        """The columns whose codes no longer matter. Labels differ in every row, which makes them slow to look up."""
+        return sorted(set(range(len(self._names))).difference(self._kept))
+
     def add(self, codes: Bytes, lines: Lines, texts: Callable[[int], list[str]]) -> None:
         """From the code of each row and column. `texts` gives the cells of a column."""
         if codes.max(initial=0) == FOREIGN:
@@ -39,6 +44,7 @@ class BitColumns:
                 self._leave_out(column, codes[:, column], lines, texts(column))
         if not self._parts:
             self._check_width(codes)
+        codes[:, self.left_out] = OFF
         self._parts.append(codes)
         self._lines.append(lines)
 

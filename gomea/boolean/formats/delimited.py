@@ -31,11 +31,13 @@ def read_delimited(stream: TextIO, choices: TableOptions) -> Table:
         names, widths = (*numbered("x", len(header.names) - 1), "z0"), []
         columns = BitColumns(names, choices, [f"line {header.line}: there is no header, so the columns are numbered"])
     rows = 0
-    for cells in file.rows():
-        rows += len(cells)
+    for read in file.rows():
+        rows += len(read)
         check_rows(rows, len(names))
-        bits = cells if len(names) == len(header.names) else _split_buses(cells, header, widths)
-        columns.add(bits.codes(code_of), bits.lines, bits.texts)
+        cells = read if len(names) == len(header.names) else _split_buses(read, header, widths)
+        if cells.bits is None:
+            cells.bounds[:, columns.left_out] = 0  # empty cells
+        columns.add(cells.codes(code_of), cells.lines, cells.texts)
     return columns.table()
 
 

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from gomea.boolean.formats.columns import BitColumns
-from gomea.boolean.formats.cover import Bytes
-from gomea.boolean.formats.spellings import code_of
+from gomea.boolean.formats.cover import OFF, ON, UNSAID, Bytes
+from gomea.boolean.formats.spellings import FOREIGN, code_of
 from gomea.boolean.formats.table import Table, TableOptions
 from gomea.core.errors import InputError
 from gomea.tabular.delimited import check_rows
+
+_ROWS_AT_A_TIME = 1 << 15  # so that a column of labels is recognised by the first rows, and then passed over
 
 
 def read_frame(frame: Any, choices: TableOptions) -> Table:
@@ -24,9 +26,15 @@ def read_frame(frame: Any, choices: TableOptions) -> Table:
         raise InputError("a table needs columns of one length, with at least one row")
     check_rows(len(values[0]), len(values))
     columns = BitColumns(names, choices, unit="row")
-    codes = np.column_stack([_codes(column) for column in values])
-    columns.add(codes, np.arange(1, len(codes) + 1), lambda column: _texts(values[column]))
+    for start in range(0, len(values[0]), _ROWS_AT_A_TIME):
+        _add_rows(columns, [column[start : start + _ROWS_AT_A_TIME] for column in values], start + 1)
     return columns.table()
+
+
+def _add_rows(columns: BitColumns, values: list[np.ndarray], first_row: int) -> None:
+    count, left_out = len(values[0]), set(columns.left_out)
+    codes = [np.zeros(count, np.uint8) if at in left_out else _codes(column) for at, column in enumerate(values)]
+    columns.add(np.column_stack(codes), first_row + np.arange(count), lambda column: _texts(values[column]))
 
 
 def _texts(column: np.ndarray) -> list[str]:
@@ -34,8 +42,10 @@ def _texts(column: np.ndarray) -> list[str]:
 
 
 def _codes(column: np.ndarray) -> Bytes:
-    if column.dtype.kind in "biuf" and ((column == 0) | (column == 1)).all():
-        return column.astype(np.uint8)
+    if column.dtype.kind in "biuf":
+        if ((column == 0) | (column == 1)).all():
+            return column.astype(np.uint8)
+        return np.select([column == 0, column == 1, np.isnan(column)], [OFF, ON, UNSAID], FOREIGN).astype(np.uint8)
     texts = _texts(column)
     codes = {text: code_of(text) for text in set(texts)}
     return np.array([codes[text] for text in texts], np.uint8)

@@ -320,6 +320,15 @@ def test_bad_file_gets_its_line_and_cause(tmp_path, name, text, message):
         read_table(written(tmp_path, name, text))
 
 
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_long_table_with_labels_is_read_to_its_end(tmp_path, as_file):
+    columns = {"id": range(70_000), "a": [0, 1] * 35_000, "y": [1.0, 0.0] * 34_999 + [float("nan"), 1.0]}
+    text = "id,a,y\n" + "".join(f"{label},{a},{y}\n" for label, a, y in zip(*columns.values(), strict=True))
+    table = read_table(written(tmp_path, "t.csv", text) if as_file else columns)
+    assert (table.inputs, table.cases[0].count, table.cases[0].best_score) == (("a",), 69_999, 69_998)
+    assert table.lines[-1] == 70_000 + as_file
+
+
 def test_a_pla_of_endless_comments_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("gomea.boolean.formats.directives.MOST_SKIPPED", 1000)
     with pytest.raises(InputError, match="empty lines and comments fill more than 1,000 characters"):

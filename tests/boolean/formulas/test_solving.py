@@ -79,7 +79,7 @@ def test_incomplete_gates_fit_exactly_what_they_can_express(tmp_path, gates, idl
             [output] = solved(tmp_path, "t.csv", csv_text(listed), gates=gates, evaluations=200).outputs
             assert correct(output, listed) == len(listed)
         else:
-            with pytest.raises(InputError, match=f"output 'y': the gates {gates} cannot express it"):
+            with pytest.raises(InputError, match=f"output 'y': the gates '{gates}' cannot express it"):
                 solved(tmp_path, "t.csv", csv_text(listed), gates=gates)
     assert outcomes == {True, False}
 

@@ -71,8 +71,8 @@ class _WideSearch:
         self._factor(lambda cubes: quickly_factored(cubes, inputs))
         if self._best is None:
             raise InputError(
-                f"output {self._name!r}: the gates {','.join(self._gates)} cannot express its cubes, and it has too "
-                "many inputs to seek another form; use and,or,not"
+                f"output {self._name!r}: the gates {','.join(self._gates)!r} cannot express its cubes, and it has too "
+                "many inputs to seek another form; use 'and,or,not'"
             )
         if not self._budgets.exhausted:
             budget = self._budgets.for_construction(0.3 if self._best.literals <= MOST_SHRUNK_LITERALS else 0.9)
