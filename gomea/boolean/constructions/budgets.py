@@ -1,4 +1,4 @@
-"""The time and evaluations of one output, handed out stage by stage."""
+"""The time and evaluations of one output, handed out stage by stage to constructions and searches."""
 
 import math
 from collections.abc import Callable
@@ -41,7 +41,7 @@ class StageBudgets:
         return self._budget(self._seconds(share), self._steps(share))
 
     def for_fast_pass(self, seconds: float) -> Budget:
-        """As `for_construction`, but of that much CPU time whatever is left, so that less time gives no worse start."""
+        """That much CPU time, even if less is left, so that a very short limit still gives a good first formula."""
         if self._interrupted():
             return Budget(Limits(evaluations=1))
         return Budget(

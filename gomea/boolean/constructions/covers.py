@@ -22,7 +22,7 @@ def listed_cover(cubes: Bytes) -> list[Cube]:
 
 
 def irredundant_cover(function: Function, budget: Budget) -> list[Cube]:
-    """Prime cubes of which none can be left out, by Minato and Morreale's recursion."""
+    """Cubes from which no literal and no cube can be left out, by Minato and Morreale's recursion."""
 
     @cache
     def cover(inputs: int, on: int, off: int) -> tuple[list[Cube], int]:
@@ -73,7 +73,7 @@ def pruned(cases: Cases, literals: list[int], off: Words) -> Cube:
 
 
 def _grown(cases: Cases, on: Words, off: Words, budget: Budget, positive: bool) -> list[int] | None:
-    """Adds the literal with the best FOIL gain until no off-row is left."""
+    """Adds literals until no off-row is left. Each is chosen to keep many on-rows and raise their share."""
     literals = []
     while off.any():
         budget.count(50_000 + 4 * cases.inputs.size)

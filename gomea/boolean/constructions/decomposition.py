@@ -24,13 +24,17 @@ from gomea.core.limits import Stop, StopReason
 Solve = Callable[[Function], Formula]
 Plan = Callable[[Solve], Formula]  # one way to take a function apart, given a way to solve the parts
 
-_MOST_CLASSES = 40
-MOST_FINISHED_INPUTS = 14  # beyond that, evaluating a decision tree as a part takes too long
-_PIVOTS = 6  # inputs on which an expansion is tried
+_MOST_CLASSES = 40  # for `by_halves`; see `Classes`
+MOST_FINISHED_INPUTS = 14  # with more, letting decision trees finish the open parts takes too long
+_PIVOTS = 6  # an expansion is tried on this many of the most important inputs
 
 
 class Decomposer:
-    """At effort 0 it follows the likeliest plan. At a higher one, the plan that does best at the effort below."""
+    """A plan is one way to take a function apart, into parts that are then solved in turn.
+
+    At effort 0 it follows the plan that looks best. At a higher effort it first tries every plan, with the parts solved
+    at the effort below, and then follows the one that gave the fewest literals.
+    """
 
     budget: Budget
     finishing: bool  # whether decision trees finish the open parts when the budget ends
@@ -52,7 +56,7 @@ class Decomposer:
         return self.solve(self.function, effort)
 
     def by_halves(self, budget: Budget) -> Formula | None:
-        """A quick formula for a large function in which half of the inputs leave few different functions to compute.
+        """A quick formula for a large function, if fixing half of its inputs leaves few different functions.
 
         Looking for the best split takes seconds there, and a decision tree may have millions of literals.
         """
@@ -97,11 +101,12 @@ class Decomposer:
         return best
 
     def _plans(self, function: Function, effort: int) -> Iterator[Plan]:
-        """The likeliest first."""
+        """Every plan that applies, the most promising first."""
         if self.out_of_budget:
             raise Stop(StopReason.SECONDS)
         self.budget.count(100_000 + function.size**2 * 2**function.size // 16)
         density = function.density
+        # The sets of inputs to try grow quickly with their size, and with don't-cares a set often fits by chance.
         largest = (2 if density < 1 else 3) + 2 * (effort > 0 and density == 1)
         bound = bound_set(function, largest, self.budget) if density > 0.5 or effort else None
         if bound:
@@ -114,6 +119,7 @@ class Decomposer:
             yield from self._expansions(function, index)
 
     def _splits(self, function: Function, order: list[int], complete: bool) -> list[Plan]:
+        """Plans that give each part only some of the inputs, ordered by how many patterns the parts have."""
         found: list[tuple[int, Plan]] = []
         if split := or_split(function, self.budget):
             found.append((split.work(function.size), partial(_either, function, split)))
@@ -130,6 +136,7 @@ class Decomposer:
         return [plan for _, plan in sorted(found, key=lambda item: item[0])]
 
     def _expansions(self, function: Function, index: int) -> list[Plan]:
+        """Plans that fix one input, the pivot. `low` and `high` are the functions that its two values leave."""
         pivot, low, high = function.inputs[index], function.cofactor(index, 0), function.cofactor(index, 1)
 
         def either_branch(solve: Solve) -> Formula:
@@ -153,6 +160,7 @@ class Decomposer:
         return [either_branch, *sums, difference] if self.graph.has_xor else [either_branch, *sums]
 
     def _nested(self, bound: BoundSet, solve: Solve) -> Formula:
+        """Solves the inner function, and then the outer one with a placeholder for it."""
         first, *others = bound.indexes
         inner, outer = solve(bound.inner), bound.outer.fixed(others)
         placeholder = Formula(self.graph, self.graph.placeholder(inner.edge))
@@ -160,6 +168,7 @@ class Decomposer:
         return substituted(solve(outer._replace(inputs=inputs)), placeholder, inner)
 
     def _differing(self, function: Function, split: InputSplit, solve: Solve) -> Formula:
+        """The XOR of the two parts of a split."""
         first = solve(function.fixed(split.second))
         return parity_of([first, solve(_toggled(function, function.values(first)).fixed(split.first))])
 
@@ -169,13 +178,14 @@ def _by_importance(function: Function) -> list[int]:
 
 
 def _sum_around(pivot: Formula, low: Function, high: Function, solve: Solve) -> Formula:
-    """What needs the pivot to be 0, what needs it to be 1, and what is left."""
+    """(!pivot & f) | (pivot & g) | h, where f and g cover only the on-patterns that h cannot."""
     when_low, when_high = solve(low._replace(on=low.on & high.off)), solve(high._replace(on=high.on & low.off))
     left = (low.on & ~low.values(when_low)) | (high.on & ~high.values(when_high))
     return (~pivot & when_low) | (pivot & when_high) | solve(Function(low.inputs, left, low.off | high.off))
 
 
 def _either(function: Function, split: InputSplit, solve: Solve) -> Formula:
+    """The OR of the two parts of a split. The first covers just what the second cannot."""
     first_off, second_off = function.spread(function.off, split.second), function.spread(function.off, split.first)
     needed = function.spread(function.on & second_off, split.second)
     first = solve(Function(function.inputs, needed, first_off))
@@ -184,7 +194,10 @@ def _either(function: Function, split: InputSplit, solve: Solve) -> Formula:
 
 
 def _by_class(classes: Classes, solve: Solve) -> Formula:
-    """A product per class: what it leaves to do, and a test that also admits the classes which that cannot harm."""
+    """A sum with one term per class: a test for the class, AND the function that the class leaves.
+
+    A test may also pass other classes, as long as that function covers none of their off-patterns. This shortens it.
+    """
     left = {rest: rest.on for rest in classes.members}
     terms = []
     for rest in sorted(classes.members, key=lambda rest: rest.on.bit_count()):
@@ -205,5 +218,6 @@ def _negated(plan: Plan, solve: Solve) -> Formula:
 
 
 def _toggled(function: Function, patterns: int) -> Function:
+    """With the output negated in these patterns."""
     moved = (function.on | function.off) & patterns
     return Function(function.inputs, function.on ^ moved, function.off ^ moved)

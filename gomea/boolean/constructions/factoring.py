@@ -1,4 +1,8 @@
-"""Algebraic factoring of a sum of products by its kernels, after Brayton."""
+"""Algebraic factoring of a sum of products by its kernels, after Brayton.
+
+A kernel is what remains of the cubes that share some literals, once all that they share is taken out: in
+ab + ac + d, the kernel of a is b + c. Kernels are the sums that may be worth taking out as factors.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -32,17 +32,18 @@ def _even_runs(bits: int, length: int, run: int) -> int:
 
 
 def expandable(cases: Cases) -> bool:
+    """Whether the cases may be held as a `Function`, with one bit for every pattern."""
     return cases.complete or len(cases.inputs) <= MOST_EXPANDED_INPUTS
 
 
 class Function(NamedTuple):
-    inputs: tuple[Formula, ...]
-    on: int
-    off: int
+    inputs: tuple[Formula, ...]  # input i is bit i of a pattern; it may stand for a whole formula
+    on: int  # the patterns in which the output must be 1
+    off: int  # and those in which it must be 0
 
     @classmethod
     def of(cls, cases: Cases, inputs: Iterable[Formula] | None = None) -> Function:
-        """From expandable cases without contradictions. It needs formulas as `inputs` only to be built from them."""
+        """From expandable cases without contradictions. `inputs` are needed only to build a formula for it."""
         inputs = (ZERO,) * len(cases.inputs) if inputs is None else tuple(inputs)
         sets = [cases.target, cases.care & ~cases.target]
         if not cases.complete:
@@ -71,7 +72,7 @@ class Function(NamedTuple):
         return ((patterns & low) << step) | ((patterns >> step) & low)
 
     def spread(self, patterns: int, indexes: Iterable[int]) -> int:
-        """The patterns with these inputs set in every way."""
+        """The patterns, and all that differ from one of them in these inputs alone."""
         for index in indexes:
             patterns |= self.flipped(patterns, index)
         return patterns

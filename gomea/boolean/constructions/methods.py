@@ -20,14 +20,14 @@ from gomea.core.limits import Stop
 
 Method = Callable[[Budget], Formula | None]
 
-_FAST_SECONDS = 0.3  # for a decomposition in the fast pass; the decision tree that would replace it can be huge
+_FAST_SECONDS = 0.3  # for a decomposition in the fast pass, since without it the first formula may be huge
 _HALVES_SECONDS = 1.5  # for `by_halves`, which is worth more time: a larger formula takes longer to check
 _MOST_KERNEL_CUBES = 10_000  # of a PLA; more take too long to factor by kernels
-_MOST_THOROUGH_INPUTS = 6  # with more, the second effort takes too long for what it gains
+_MOST_THOROUGH_INPUTS = 6  # with more, a decomposition at effort 2 takes too long for what it gains
 
 
 class Construction:
-    """For cases that have both outputs and no contradiction."""
+    """The constructions for one output, which must not be constant and must have no contradictory cases."""
 
     def __init__(
         self,

@@ -77,6 +77,7 @@ def _chain(cases: Cases, inputs: Sequence[Formula], join: Callable[[list[Formula
 
 
 def _monotone(cases: Cases, inputs: Sequence[Formula], budget: Budget) -> Formula | None:
+    """A formula without negations. Every pattern above an on-pattern must then be on too, so none of those is off."""
     if not expandable(cases):
         cubes = greedy_cover(cases, budget, positive=True)
         return None if cubes is None else unfactored(cubes, inputs)

@@ -35,14 +35,14 @@ class DecisionTree(NamedTuple):
 
     @classmethod
     def of(cls, cases: Cases, inputs: Sequence[Formula], most_literals: float = math.inf) -> Self:
-        """Fits any cases that have both outputs and no contradiction, in time near to linear."""
+        """Fits any cases that are not constant and do not contradict each other, in time near to linear."""
         graph = inputs[0].graph
         edge, importance = decision_tree(*_sides(cases), graph, [item.edge for item in inputs], most_literals)
         return cls(None if edge is None else Formula(graph, edge), np.argsort(-importance, kind="stable").tolist())
 
 
 def few_inputs(cases: Cases, ranking: list[int], budget: Budget) -> list[int] | None:
-    """Inputs that settle the output, few enough to expand and none spare, taken from the front of the ranking."""
+    """Some of the best-ranked inputs that together determine the output, if at most MOST_EXPANDED_INPUTS do."""
     candidates = ranking[: MOST_EXPANDED_INPUTS + 4]
     on, off = (rows[:, 0].astype(np.intp) for rows in _sides(Cases(cases.inputs[candidates], cases.target, cases.care)))
 

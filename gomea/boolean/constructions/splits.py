@@ -19,7 +19,7 @@ class InputSplit(NamedTuple):
     second: tuple[int, ...]
 
     def work(self, inputs: int) -> int:
-        """What is left to do after it: the patterns of both parts, or 0 if they share no input."""
+        """A guess at the cost of solving both parts: their number of patterns, or 0 if they share no input."""
         shared = inputs - len(self.first) - len(self.second)
         return shared and 2 ** (inputs - len(self.first)) + 2 ** (inputs - len(self.second))
 
@@ -29,14 +29,14 @@ class BoundSet(NamedTuple):
 
     indexes: tuple[int, ...]
     inner: Function
-    outer: Function  # the first of the indexes stands for the inner function, and the others are idle
+    outer: Function  # its input indexes[0] stands for the inner function, and it ignores the other indexes
 
 
 class Classes(NamedTuple):
-    """Some inputs, and each function of the others with the patterns of the first that leave it."""
+    """Fixing some inputs leaves a function of the others. Their patterns that leave the same function form a class."""
 
-    inputs: tuple[Formula, ...]
-    members: dict[Function, int]
+    inputs: tuple[Formula, ...]  # those that are fixed
+    members: dict[Function, int]  # per function that is left, the patterns of its class
 
     def __invert__(self) -> "Classes":
         return Classes(self.inputs, {~rest: held for rest, held in self.members.items()})
@@ -75,7 +75,11 @@ def _best_split(function: Function, budget: Budget, holds: Test) -> InputSplit |
 
 
 def _splits(inputs: int, budget: Budget, holds: Test) -> Iterator[InputSplit]:
-    """Each group of inputs against the rest, where inputs that cannot be parted form a group; or else grown splits."""
+    """Splits for which the test holds.
+
+    Two inputs that cannot be on opposite sides belong to one group. If a group can be split from all other inputs, the
+    parts share nothing, which is best. Otherwise splits are grown input by input, from a few pairs that can be parted.
+    """
     seeds, groups = [], [{index} for index in range(inputs)]
     for one, other in combinations(range(inputs), 2):
         if holds((one,), (other,)):

@@ -132,7 +132,10 @@ class BitColumns:
         return [column for column in used if column not in outputs], outputs
 
     def _divider(self, codes: Bytes, used: list[int]) -> int | None:
-        """A column of bars, or else the first empty one whose left side settles its right; others are only spacing."""
+        """The column between the inputs and the outputs: one of bars, or else an empty one.
+
+        An empty column counts only if rows that agree to its left also agree to its right. Otherwise it is spacing.
+        """
         between = range(used[0] + 1, used[-1]) if used else range(0)
         if bars := [column for column in between if self._names[column] in BARS]:
             return bars[-1]

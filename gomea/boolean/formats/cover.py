@@ -18,7 +18,11 @@ OFF, ON, EITHER, UNSAID = range(4)  # what a cell says; only an output's can say
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """A pattern is a don't-care if any of its rows says so. Else it is on or off as they say, or else `unlisted`."""
+    """Each row has a cube, and for each output a mark that says what the output is in that cube.
+
+    A pattern is a don't-care if any of its rows says so. Otherwise it is on or off as they say, or `unlisted` if they
+    say nothing.
+    """
 
     cubes: Bytes  # per row and input: OFF, ON or EITHER
     marks: Bytes  # per output and row
@@ -68,7 +72,7 @@ class Cover:
         return (~off if self.unlisted == ON else on) & ~free, (~on if self.unlisted == OFF else off) & ~free
 
     def clash(self, output: int, expanded: bool) -> tuple[int, int] | None:
-        """An on-row and an off-row that share a pattern. It is sought among all patterns if `expanded`."""
+        """An on-row and an off-row that share a pattern, if any do. If `expanded`, all patterns may be listed."""
         on, off = (self.marks[output] == mark for mark in (ON, OFF))
         if not on.any() or not off.any():
             return None

@@ -26,7 +26,7 @@ def read_pla(stream: TextIO, choices: TableOptions) -> Table:
     names = inputs, tuple(outputs[index] for index in kept)
     kind = _type(directives)
     unlisted = _UNLISTED[kind] if choices.unlisted is None else choices.unlisted
-    if unlisted != _UNLISTED[kind]:  # then what the type leaves to the default has to be in the rows
+    if unlisted != _UNLISTED[kind]:  # the sets that the type would have left implicit must now be read from the rows
         kind += "fr" if unlisted == EITHER else "f"
     meanings = np.array([code if _LETTERS.get(code, "~") in kind else UNSAID for code in range(UNSAID + 1)], np.uint8)
     marks = meanings[values.T[kept]]

@@ -21,6 +21,7 @@ from gomea.boolean.gates import GATE_NAMES
 from gomea.core.command import Fraction, SearchOptions
 from gomea.core.options import Flag, Integer, option
 from gomea.core.program import Program
+from gomea.core.rng import Rng
 from gomea.workers.mapping import map_unordered
 from gomea.workers.messages import Channel
 
@@ -46,6 +47,10 @@ class SolveOptions(SearchOptions):
     def exact(self) -> bool:
         return not self.noisy and self.max_literals is None
 
+    def rng(self, search: int) -> Rng:
+        """The random numbers for one of an output's searches."""
+        return Rng(int(np.random.SeedSequence([self.seed, search]).generate_state(1)[0]))
+
 
 class Assignment(NamedTuple):
     """One search for one output. An output may have several."""
@@ -69,7 +74,7 @@ class TableSolver(ABC):
         self.seconds = options.seconds  # of each assignment
         self.workers = options.workers
         self.found: dict[int, Any] = {}  # by output
-        self.on_formula: Callable[[str, int], None] = lambda name, literals: None  # hears of each exact one
+        self.on_formula: Callable[[str, int], None] = lambda name, literals: None  # called for each exact formula kept
         self._answers: dict[int, Output] = {}
 
     @abstractmethod

@@ -122,10 +122,11 @@ def _looks_memorised(output: Output, survey: Survey) -> bool:
 
 
 def _front(chosen: Output, inputs: Sequence[str]) -> Iterator[str]:
-    """The table of accuracy against size. Sizes that add least to their neighbours are left out."""
+    """The table of accuracy against size. If it would be long, the least striking sizes are left out."""
     shown = [one for one in chosen.front if one.literals <= 2 * chosen.literals + 4]
 
     def bend(at: int) -> float:
+        """How far a formula lies above the line between its neighbours, on a plot of accuracy against size."""
         (x0, y0), (x1, y1), (x2, y2) = ((one.literals, one.fitted.correct) for one in shown[at - 1 : at + 2])
         return math.inf if x1 == chosen.literals else (y1 - y0) * (x2 - x0) - (y2 - y0) * (x1 - x0)
 

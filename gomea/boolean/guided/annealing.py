@@ -17,14 +17,16 @@ from gomea.core.rng import Rng
 
 WINDOW = 8  # gates that are tried as donors at each node
 HOTTEST, COLDEST = 2.4, 0.7  # see `Sweeper.temperature`
-FIRST_SWEEPS, MOST_SWEEPS = 4, 1024  # of a cycle
+FIRST_SWEEPS, MOST_SWEEPS = 4, 1024  # of a cycle, which is one cooling from HOTTEST to COLDEST
 REGROWN_SWEEPS = 100  # of the cycle that follows a regrowth
 REGROWN_SHARE = 0.1, 0.7  # the range of the share of literals that is erased
-WEIGHTED_FROM = 32, 256  # sweeps of a cycle, for a small formula and for a large one, on which short cycles gain more
+# Weighted search begins once cycles have this many sweeps: the first number for a small formula, and the second for a
+# large one, on which short cycles still gain much.
+WEIGHTED_FROM = 32, 256
 MOST_WEIGHTED_WORDS = 1024  # of cases; each case needs a weight, and a byte per input
-WEIGHTED_WORK = 4  # after a cycle, in multiples of its work
+WEIGHTED_WORK = 4  # weighted search gets this many times the work of the cycle before it
 WEIGHTED_HOTTEST, WEIGHTED_COLDEST = 0.55, 0.3  # see `WeightedSweeper.step`
-PRICES = [8 * 1.1**step for step in range(100)]  # literals for putting all wrong cases right, sweep by sweep
+PRICES = [8 * 1.1**step for step in range(100)]  # per sweep of a regrowth: the literals that fixing all errors may cost
 
 
 def anneal(problem: BooleanProblem, program: Program, budget: Budget, rng: Rng, flat: bool = False) -> Program:
@@ -126,7 +128,7 @@ class Annealing:
         return False
 
     def _cycle(self, sweeps: int) -> bool:
-        """Cools the sweeper's formula. If the result is right on the working set alone, that grows; returns False."""
+        """Cools the formula. If the result is right only on the working set, it extends that and returns False."""
         sweeper, cost, smallest = self._sweeper, self._graph.cost, self.best
         for index, temperature in enumerate(_temperatures(sweeps)):
             sweeper.temperature, sweeper.extracting = temperature, index == 1

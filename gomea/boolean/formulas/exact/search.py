@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-
 from gomea.boolean.cases import Cases, count_ones
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.formula import Formula, input_formulas
@@ -34,10 +32,10 @@ from gomea.workers.messages import Channel
 MOST_LITERALS = 2_000_000  # a larger formula would take minutes and gigabytes to check and write
 _TRIED_STARTS = 3  # each is shrunk a little, to see which deserves the rest of the time
 _TRIAL_SHARE = 0.05  # of the time, for each of those
-_PROMISING = 2  # a start may have this many times the literals of the best
+_PROMISING = 2  # a start is kept if it has at most this many times the literals of the best
 _PATIENCE = 20  # by default a search gets this many evaluations, times its literals cubed and its inputs squared
-_SMALL = 50  # literals of a first formula that may already be the last, which is worth a look before more are built
-_LARGE = 2000  # literals that shrinking alone will not make few, so that the search gets more time
+_SMALL = 50  # literals; so small a first formula may be minimal already, which is checked before more are built
+_LARGE = 2000  # literals; shrinking will not make so large a formula small, so the search from nothing gets more time
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class _ExactSearch:
         options = task.options
         self.task, self.send = task, channel.send
         self.budgets = StageBudgets(options.seconds, options.evaluations, channel.interrupted)
-        self.rng = Rng(int(np.random.SeedSequence([options.seed, task.repeat]).generate_state(1)[0]))
+        self.rng = options.rng(task.repeat)
         self.whole = View(task.cases, range(len(task.cases.inputs)), task.options.gates)
         self.views: dict[tuple[int, ...], View] = {}
         self.starts: list[_Start] = []  # the best first
@@ -109,6 +107,7 @@ class _ExactSearch:
         return self.starts[0].program
 
     def _finished(self) -> bool:
+        """Whether the budget is spent or the best formula is minimal. By default a small one also cuts the budget."""
         if self.budgets.exhausted:
             return True
         view = self._view(self.best)

@@ -38,6 +38,7 @@ class View:
         return max(1, sum(min(most, function.directions(index)) for index in range(function.size)))
 
     def inward(self, program: Program) -> Program:
+        """From the table's numbers for the inputs to those of this view. `outward` is the way back."""
         return renamed(program, self.columns, range(len(self.columns)))
 
     def outward(self, program: Program) -> Program:

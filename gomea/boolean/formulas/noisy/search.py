@@ -19,8 +19,8 @@ from gomea.core.rng import Rng
 _MOST_WORDS = 4096  # of cases; a larger table is searched on a random part
 _FRESH_SHARE = 0.3  # of the cycles that start from one literal, and not from the front
 _EDITS_PER_LITERAL = 10  # in a cycle
-_ALWAYS_KEPT = 12  # literals
-_LOW_PRICES = 0.3, 4  # errors per literal; the range of a cycle's lowest price
+_ALWAYS_KEPT = 12  # literals; every formula on the front up to this size is returned
+_LOW_PRICES = 0.3, 4  # errors per literal; a cycle's price is at least a number drawn from this range
 
 
 def accurate_formulas(
@@ -47,7 +47,11 @@ def accurate_formulas(
 
 
 def _cycle(editor: Editor, front: Front, inputs: int, most_literals: int, rng: Rng) -> None:
-    """Anneals near a random size, with a price per literal below what literals gain on the front there."""
+    """Anneals near a random size.
+
+    The price of a literal is drawn below the errors that a literal saves on the front at that size. At a higher price
+    the formula would only shrink.
+    """
     entries = front.entries()
     aim = round(2 * (min(most_literals, 2 * entries[-1][0] + 8) / 2) ** rng.random())
     _, half_fitness, _ = [entry for entry in entries if entry[0] <= aim // 2][-1]

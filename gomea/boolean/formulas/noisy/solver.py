@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from gomea.boolean.cases import Cases, count_ones
 from gomea.boolean.constructions.budgets import StageBudgets
 from gomea.boolean.constructions.restricted import is_complete
@@ -24,7 +22,6 @@ from gomea.boolean.problem import TruthTable
 from gomea.core.archive import Front
 from gomea.core.errors import InputError
 from gomea.core.program import Program
-from gomea.core.rng import Rng
 from gomea.workers.messages import Channel
 
 MOST_SEARCHED_LITERALS = 300
@@ -72,6 +69,7 @@ class NoisySolver(TableSolver):
         return "accuracy against size"
 
     def answer(self, output: int) -> Output:
+        """The chosen formula, with the front: all formulas that are more accurate than every smaller one."""
         cases, front = self.survey.training[output].cases, Front()
         validation = Validation(cases)
         for part, programs in sorted(self.found[output].items()):
@@ -94,9 +92,8 @@ class NoisySolver(TableSolver):
 
 def _send_front(cases: Cases, options: SolveOptions, part: int, channel: Channel) -> None:
     budget = StageBudgets(options.seconds, options.evaluations, channel.interrupted).for_search(1)
-    rng = Rng(int(np.random.SeedSequence([options.seed, part]).generate_state(1)[0]))
     most_literals = min(options.max_literals or MOST_SEARCHED_LITERALS, MOST_SEARCHED_LITERALS)
-    channel.send(_Found(part, accurate_formulas(cases, options.gates, most_literals, budget, rng)))
+    channel.send(_Found(part, accurate_formulas(cases, options.gates, most_literals, budget, options.rng(part))))
 
 
 def _send_exact(task: ExactTask, part: int, channel: Channel) -> None:

@@ -30,14 +30,14 @@ from gomea.workers.messages import Channel
 
 MOST_EXPANDED = 18  # inputs of an output that is solved as a full table
 _PATTERNS_PER_LITERAL = 16  # in the first sample
-_COUNTEREXAMPLES = 32
+_COUNTEREXAMPLES = 32  # join the sample after a failed proof
 _FIRST_SHARE, _LARGEST_SHARE = 0.002, 0.25  # of the time that is left, for the annealing between two proofs
 _AFTER_FAILURE = 0.75  # of that share; it doubles after a success
 
 
 @dataclass(frozen=True)
 class WideTask:
-    """One output. Its formulas are over the inputs of its cover, which fixes each of them in some row."""
+    """One output. Its cover has only the inputs that its cubes mention, and its formulas number the inputs alike."""
 
     name: str
     cover: Cover
@@ -130,7 +130,8 @@ class _WideSearch:
         chosen = cubes[
             np.arange(count) % len(cubes) if len(cubes) < count else self._generator.choice(len(cubes), count)
         ]
-        # A free input mostly takes the value that shuts out the most other cubes, which would hide this one.
+        # A pattern that lies in another cube too says nothing about this one. So a free input mostly takes the value
+        # that contradicts more of the other cubes.
         shutting = (cubes == OFF).sum(axis=0) > (cubes == ON).sum(axis=0)
         inside = np.where(chosen == EITHER, shutting ^ (random(chosen.shape) < 0.5 * random((count, 1))), chosen == ON)
         outside = inside.copy()

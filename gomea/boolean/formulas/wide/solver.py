@@ -1,4 +1,4 @@
-"""Solves a wide table, each output on the inputs that its own cubes fix."""
+"""Solves a wide table, each output on just the inputs that its own cubes mention."""
 
 from functools import partial
 
