@@ -18,7 +18,7 @@ from gomea.report.tables import SUMMARY, summary_parts
 
 
 def write_report(study: Study, out: Path, paper: bool = False, workers: int | None = None) -> Path:
-    """Returns the path of the page. Up to `workers` processes draw the figures; by default one for each core."""
+    """Returns the path of the page. A process on each core draws figures, or up to `workers` if that is fewer."""
     groups, manifests = study.groups, study.manifests
     if not groups:
         raise InputError(f"{', '.join(map(str, study.sources))}: there are no runs to report")

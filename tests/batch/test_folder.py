@@ -11,7 +11,7 @@ import sys
 import pytest
 from batch.harness import journal_runs, results, rows, write_files
 
-from gomea.batch.folder.journal import Journal
+from gomea.batch.folder.journal import Journal, open_journal
 from gomea.batch.identity.file_reads import CurrentFiles
 
 NAMES = ["runs.csv", "summary.csv", "traces.csv", "solutions.jsonl", "manifest.json", "probes.csv", "earlier_runs.csv"]
@@ -139,3 +139,15 @@ def test_a_co_author_can_rerun_the_folder(batch, tmp_path):
     assert listed["left_out"] == [str(tmp_path / "mine/study/.token")]
     assert batch(theirs / "rerun/study/c.toml").status == 0
     assert results(theirs / "rerun/study/out")[1:] == results(theirs)[1:] and len(rows(theirs / "runs.csv")) == 4
+
+
+def test_indexing_skips_a_solution_but_nothing_that_the_index_needs(tmp_path):
+    trap = ',"solution":'
+    common = {"algorithm": trap, "definition": "d", "stop_reason": "solved", "seconds": 2.5}
+    with open_journal(tmp_path, CurrentFiles(tmp_path)) as written:
+        written.note("invocation", {"a": 1, "solution": trap})
+        written.add_run(common | {"seed": 1, "measures": {"a": 1, "solution": 2}, "solution": trap, "trace": []})
+        written.add_run(common | {"seed": 2, "solution": "x", "files": {"a": "0", "solution": "0"}})
+    read = Journal(tmp_path, CurrentFiles(tmp_path))
+    assert not read.damaged and list(read.runs["d"]) == [1] and list(read.measures["d"]) == ["a", "solution"]
+    assert (read.runs, read.outdated_runs, read.notes) == (written.runs, written.outdated_runs, written.notes)

@@ -144,6 +144,7 @@ def _outcome(result: Result, seed: int) -> Outcome:
         outcome[name] = plain(outcome[name])
     if result.measures:
         outcome["measures"] = {name: plain_number(value) for name, value in result.measures.items()}
+    # The solution and the logs after it are bulky. They come last, since indexing a journal skips all from here on.
     outcome["solution"] = None if result.program is None else str(result.program)
     return outcome
 

@@ -19,6 +19,7 @@ _BAR_PITCH = 0.07
 _LINE_HEIGHT = 0.115
 _LABEL_SHARE = 0.3  # of the width, on each side
 _CHARACTER_WIDTH = 0.058
+_KEY = "Rank 1 is best. A thick bar joins algorithms whose difference could be luck."
 
 
 def rank_chart(rows: Sequence[MeanRank], styles: Styles) -> Chart:
@@ -28,13 +29,13 @@ def rank_chart(rows: Sequence[MeanRank], styles: Styles) -> Chart:
     title = f"Mean rank by {basis} on {first.instances} instances"
     caption = (
         f"{title}. Friedman's p is {rounded(first.friedman_p)}, and the critical difference (CD) is "
-        f"{first.critical_difference:.2f}. A thick bar joins algorithms that do not differ significantly."
+        f"{first.critical_difference:.2f}."
     )
     if left_out := [style.label for name, style in styles.items() if all(row.algorithm != name for row in rows)]:
         caption += f" Left out, since they ran too few of the instances: {', '.join(left_out)}."
     height = _ABOVE + _bars_height(rows) + math.ceil(len(rows) / 2) * _row_height(_labels(rows, styles, COLUMN_WIDTH))
     panels = {"plot": partial(draw, rows=rows, styles=styles)}
-    return Chart(first.measure, caption, title, [panels], [], panel_height=height, framed=False)
+    return Chart(first.measure, caption, title, [panels], [], _KEY, panel_height=height, framed=False)
 
 
 def cliques(rows: Sequence[MeanRank]) -> list[tuple[float, float]]:

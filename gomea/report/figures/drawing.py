@@ -42,7 +42,7 @@ def draw_figures(
     ]
     # No problem's file name has an underscore before a letter, so this one cannot collide with any.
     tasks.append(("mean_ranks", partial(map, partial(rank_chart, styles=styles), [*by("measure", ranks).values()])))
-    workers = min(workers or usable_cores(), len(problems) // _PROBLEMS_PER_WORKER)
+    workers = min(workers or usable_cores(), usable_cores(), len(problems) // _PROBLEMS_PER_WORKER)
     drawn = dict(map_unordered(partial(_draw, paper=paper), tasks, workers))
     *of_problems, of_ranks = (drawn[index][0] for index in range(len(tasks)))
     files = {name: content for _, own in drawn.values() for name, content in own.items()}
