@@ -31,6 +31,14 @@ _E = TypeVar("_E", bound=Entry)
 _O = TypeVar("_O", bound=Options)
 
 
+class Variant(NamedTuple):
+    """One combination of the values in a section's lists."""
+
+    settings: Any
+    given: dict[str, Any]  # the options that were set
+    varied: dict[str, Any]  # those among them that have several values
+
+
 class Choices(NamedTuple):
     """The options of one variant of an entry, with a factory's arguments among them."""
 
@@ -53,15 +61,10 @@ class Method(NamedTuple):
     choices: Choices
 
 
-class LimitsVariant(NamedTuple):
-    limits: Limits
-    varied: dict[str, Any]  # those that have several values in the config
-
-
 @dataclass(frozen=True)
 class Config:
     seeds: tuple[int, ...]
-    limits: list[LimitsVariant]
+    limits: list[Variant]
     bisection: Bisection
     logs: LogOptions
     instances: list[Instance]
@@ -92,7 +95,7 @@ def parse_config(document: Mapping[str, Any], path: Path | None = None) -> Confi
     _check_keys(document, _TOP_KEYS)
     folder = path.parent if path else Path()
     seeds = _seeds(document.get("seeds", DEFAULT_SEEDS))
-    limits = [LimitsVariant(each.settings, each.varied) for each in _section(document, "limits", Limits, lists=True)]
+    limits = _section(document, "limits", Limits, lists=True)
     [bisection], [logs] = _section(document, "bisection", Bisection), _section(document, "log", LogOptions)
     instances: list[Instance] = []
     for place, table in _tables(document.get("problem"), "problem"):
@@ -131,24 +134,18 @@ def _seeds(value: object) -> tuple[int, ...]:
     return tuple(sorted(seeds))
 
 
-class _Variant(NamedTuple):
-    settings: Any
-    given: dict[str, Any]  # the options that were set
-    varied: dict[str, Any]  # those among them that have several values
-
-
-def _section(document: Mapping[str, Any], name: str, kind: type[Options], lists: bool = False) -> list[_Variant]:
+def _section(document: Mapping[str, Any], name: str, kind: type[Options], lists: bool = False) -> list[Variant]:
     table = document.get(name, {})
     if isinstance(table, kind):
-        return [_Variant(table, {}, {})]
+        return [Variant(table, {}, {})]
     if not isinstance(table, Mapping):
         raise InputError(f"{name} must be a section headed [{name}]")
     with within(f"[{name}]"):
         _check_keys(table, (item.name for item in kind.options()))
-        return _combinations(kind, table) if lists else [_Variant(kind.create(table), {}, {})]
+        return _combinations(kind, table) if lists else [Variant(kind.create(table), {}, {})]
 
 
-def _combinations(kind: type[Options], table: Mapping[str, Any]) -> list[_Variant]:
+def _combinations(kind: type[Options], table: Mapping[str, Any]) -> list[Variant]:
     """The settings for every combination of the values in the table's lists."""
     axes = {item.name: item.kind.alternatives(table[item.name]) for item in kind.options() if item.name in table}
     for key, values in axes.items():
@@ -160,7 +157,7 @@ def _combinations(kind: type[Options], table: Mapping[str, Any]) -> list[_Varian
     for combination in product(*axes.values()):
         settings = kind.create(dict(zip(axes, combination, strict=True)))
         given = {key: getattr(settings, key) for key in axes}
-        variants.append(_Variant(settings, given, {key: given[key] for key in axes if len(axes[key]) > 1}))
+        variants.append(Variant(settings, given, {key: given[key] for key in axes if len(axes[key]) > 1}))
     return variants
 
 
@@ -179,7 +176,7 @@ def _tables(value: object, section: str) -> Iterator[tuple[str, Mapping[str, Any
 
 def _variants(
     table: Mapping[str, Any], section: type[Options], common: type[_E], folder: Path
-) -> tuple[_E, list[_Variant]]:
+) -> tuple[_E, list[Variant]]:
     """The keys that all entries take, and the settings for every combination of the other keys' values."""
     what, kinds = ("problem", schema.PROBLEMS) if section is Problem else ("algorithm", schema.ALGORITHMS)
     shared = [item.name for item in common.options()]
@@ -188,7 +185,7 @@ def _variants(
         raise InputError(f"name is missing; allowed: {', '.join(kinds)}")
     if isinstance(table["name"], section):
         _check_keys(table, ["name", *shared])
-        return entry, [_Variant(table["name"], changed_options(table["name"]), {})]
+        return entry, [Variant(table["name"], changed_options(table["name"]), {})]
     kind = look_up(what, table["name"], kinds)
     for key in table:
         if advice := schema.REMOVED_OPTIONS.get((str(table["name"]).lower(), key)):

@@ -91,7 +91,7 @@ def _repeats(cell: Cell) -> list[Cell]:
 
 def _cells(config: Config) -> Iterator[Cell]:
     methods = [(method, identify(method.algorithm)) for method in config.methods]
-    conditions = [(variant, fingerprint(variant.limits, config.logs)) for variant in config.limits]
+    conditions = [(variant, fingerprint(variant.settings, config.logs)) for variant in config.limits]
     varied = [
         *_varied("problem", [instance.choices for instance in config.instances], but="size"),
         *_varied("algorithm", [method.choices for method in config.methods], but="population"),
@@ -102,7 +102,7 @@ def _cells(config: Config) -> Iterator[Cell]:
         problem, identity = resolve(given_problem), identify(given_problem)
         if hashes.setdefault((label, size), identity.hash) != identity.hash:
             raise InputError(f"two different problems of size {size} have the label {label!r}; give each its own label")
-        for ((limits, varied_limits), condition), (method, method_identity) in product(conditions, methods):
+        for ((limits, _, varied_limits), condition), (method, method_identity) in product(conditions, methods):
             if not method.entry.covers(size):
                 continue
             # Limits go with the problem, so that a report compares algorithms that had the same ones.

@@ -4,8 +4,8 @@ import signal
 from dataclasses import dataclass, field
 from time import monotonic, sleep
 
-from gomea.batch.execution.memory import kill_bytes, stop_bytes
 from gomea.batch.execution.tasks import Ended, Event, Finished, PackedSetup, Task, failure
+from gomea.batch.execution.watchdog import kill_bytes, stop_bytes
 from gomea.batch.execution.worker import Prepared, SeedRunner
 from gomea.core.limits import StopReason
 from gomea.workers.messages import Crashed, Message, Raised, Report

@@ -10,11 +10,23 @@ from time import process_time
 
 import psutil
 
-from gomea.batch.execution.memory import stop_bytes
 from gomea.core.limits import Limits, Stop, StopReason
 
 _WATCH_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
+
+
+def stop_bytes(memory_gb: float) -> float:
+    """The memory, beyond that of its problem, at which a worker ends its run.
+
+    A search counts its own memory, so only users' code should get this far.
+    """
+    return (1.1 * memory_gb + 0.25) * 1e9
+
+
+def kill_bytes(memory_gb: float) -> float:
+    """The memory at which a worker is killed, since it is stuck in one call that keeps allocating."""
+    return stop_bytes(memory_gb) + 0.5e9
 
 
 @cache  # a process has one timer

@@ -23,7 +23,7 @@ from gomea.core.record import GroupKey
 
 def invocation(config: Config, shard: str | None) -> Record:
     """What the journal notes each time that a batch starts."""
-    limits = [vars(variant.limits) for variant in config.limits]
+    limits = [vars(variant.settings) for variant in config.limits]
     return {
         "software": {"gomea-batch": __version__, "python": platform.python_version(), "numpy": np.__version__},
         "hardware": {
