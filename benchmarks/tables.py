@@ -115,11 +115,14 @@ def time_limits(folder: Path) -> Iterator[Measurement]:
     """The whole command, reading included, on tables whose first exact formula is slow to find or to check."""
     rng = np.random.default_rng(1)
     cubes = "".join(f"{''.join(cube)} 1\n" for cube in rng.choice(list("01-"), (9000, 22)))
+    sparse = rng.permuted(np.hstack([rng.choice(list("01"), (6000, 10)), np.full((6000, 90), "-")]), axis=1)
+    wide = "".join(f"{''.join(cube)} 1\n" for cube in sparse)
     files = {
         "majority 20.truth": as_truth(np.bitwise_count(np.arange(2**20)) >= 10),
         "majority 24.truth": as_truth(np.bitwise_count(np.arange(2**24)) >= 12),
         "random, 20 inputs.truth": as_truth(rng.integers(2, size=2**20, dtype=np.uint8)),
         "9,000 random cubes of 22 inputs.pla": f".i 22\n.o 1\n{cubes}".encode(),
+        "6,000 random cubes of 100 inputs.pla": f".i 100\n.o 1\n{wide}".encode(),
     }
     for name, content in files.items():
         (path := folder / name).write_bytes(content)

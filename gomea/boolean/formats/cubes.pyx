@@ -18,6 +18,7 @@ cdef uint8_t[256] CODES = [
     next((code for characters, code in CHARACTERS.items() if chr(byte) in characters), FOREIGN) for byte in range(256)
 ]
 CODES[ord("\n")] = LINE_BREAK
+cdef uint64_t[4] HALVES = [0, 1, 1ULL << 32, 0]  # by code
 # For each of the first six inputs, the bits of a word in whose patterns it is 1.
 cdef uint64_t[6] ONES = [sum([1 << <object>bit for bit in range(64) if (bit >> index) & 1]) for index in range(6)]
 
@@ -85,15 +86,15 @@ def union(const uint8_t[:, :] cubes, const uint8_t[:] marks, uint8_t mark):
         raise ValueError("the cubes are too wide, or do not match their marks")
     result = np.zeros(1 << max(0, inputs - 6), np.uint64)
     cdef uint64_t[::1] words = result
-    cdef uint64_t bits
+    cdef uint64_t bits, both
     cdef uint32_t ones, free, choice
     for row in range(cubes.shape[0]):
         if marks[row] != mark:
             continue
-        ones = free = 0
-        for index in range(inputs):
-            ones |= <uint32_t>(cubes[row, index] == ON) << index
-            free |= <uint32_t>(cubes[row, index] == EITHER) << index
+        both = 0  # the inputs that are 1, and in the upper half those that are free
+        for index in range(inputs - 1, -1, -1):
+            both = 2 * both + HALVES[cubes[row, index] & 3]
+        ones, free = <uint32_t>both, both >> 32
         # The first six inputs choose bits within a word, and the others choose words.
         bits = ~<uint64_t>0
         for index in range(6):
