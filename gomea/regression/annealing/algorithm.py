@@ -63,8 +63,8 @@ class Anneal(TreeAlgorithm):
         next_submission = 0.0
 
         def submit() -> None:
-            nearest = sorted(planner.front(), key=lambda each: each.score + rows.node_price * each.nodes)[:_FINISHED]
-            program = min(finisher.front(each.tree for each in nearest), key=finisher.description_length).model.program
+            front = finisher.front(each.tree for each in planner.most_promising(_FINISHED))
+            program = min(front, key=finisher.description_length).model.program
             budget.submit(program, problem.score(program), program.nodes)
 
         def after_cycle() -> None:

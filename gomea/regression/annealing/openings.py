@@ -4,15 +4,18 @@ from collections.abc import Collection, Iterator
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gomea.core.program import Program
 from gomea.core.rng import Rng
 from gomea.regression.annealing.sample import RowSample
+from gomea.regression.models.model import Floats
 from gomea.regression.models.operators import call, number, variable
 
 _MOST_POWER_LAW_INPUTS = 24
 _HIGHEST_POWER = 8
 _CORRELATED_ROWS = 2048  # enough to rank the inputs
+_BLOCK_INPUTS = 32  # ranked at a time, which keeps them in the cache
 
 
 def _input(column: int) -> Program:
@@ -26,9 +29,16 @@ def _line(constant: float, columns: list[int]) -> Program:
 
 def straight_line(sample: RowSample, most_inputs: int) -> Program:
     """A linear model of all inputs, or of those most correlated with the target."""
-    table = sample.columns[:-1, : min(sample.rows, _CORRELATED_ROWS)].astype(np.float64)
-    table -= table.mean(axis=1, keepdims=True)
-    strengths = np.abs((table[:-1] * table[-1]).sum(axis=1)) / (np.sqrt((table[:-1] ** 2).sum(axis=1)) + 1e-300)
+
+    def centred(columns: NDArray[np.float32]) -> Floats:
+        table = columns[:, : min(sample.rows, _CORRELATED_ROWS)].astype(np.float64)
+        return table - table.mean(axis=1, keepdims=True)
+
+    inputs, target = sample.columns[:-2], centred(sample.columns[-2:-1])
+    blocks = (centred(inputs[first : first + _BLOCK_INPUTS]) for first in range(0, len(inputs), _BLOCK_INPUTS))
+    strengths = np.concatenate(
+        [np.abs((block * target).sum(axis=1)) / (np.sqrt((block**2).sum(axis=1)) + 1e-300) for block in blocks]
+    )
     return _line(sample.constant, sorted(np.argsort(-strengths, kind="stable")[:most_inputs].tolist()))
 
 

@@ -49,6 +49,10 @@ class Planner:
     def front(self) -> list[Candidate]:
         return self._main.front()
 
+    def most_promising(self, count: int) -> list[Candidate]:
+        """Those of the front that are likeliest to be recommended once they are finished."""
+        return sorted(self.front(), key=lambda each: each.score + self._rows.node_price * each.nodes)[:count]
+
     @property
     def lowest_error(self) -> float:
         """The lowest error that is expected on new rows, as a share of a constant's."""

@@ -14,7 +14,7 @@ from gomea.regression.models.operators import variable, with_inputs
 
 LANES = 16  # as in kernels.pxd: columns are padded to a multiple of it
 _MOST_ROWS = 16_384  # more would improve the constants of a small formula by less than a thousandth of its error
-_MOST_CELLS = 1 << 25  # rows times inputs
+_MOST_CELLS = 1 << 24  # rows times inputs
 _NATS_PER_NODE = 1.4  # what a node must gain to be more than luck, given the many formulas that are tried
 _MARGIN = 0.05  # the least share of an input's range that is added to it on each side
 _TAIL = 0.02  # the share of the rows at either end of an input that is its tail
@@ -26,14 +26,16 @@ def safe_range(values: Floats, low: float, high: float) -> tuple[float, float]:
 
     New rows go further past a thin tail, so the margin is at least the tail's length. An input keeps its sign.
     """
-    below, above = _margins(values, low, high)
+    return _near_range(low, high, *_margins(values, low, high))
+
+
+def _near_range(low: float, high: float, below: float, above: float) -> tuple[float, float]:
     below, above = low - below, high + above
     return max(below, low / 2) if low >= 0 else below, min(above, high / 2) if high <= 0 else above
 
 
-def _far_range(values: Floats, low: float, high: float) -> tuple[float, float]:
+def _far_range(low: float, high: float, below: float, above: float) -> tuple[float, float]:
     """Where a new row might fall, though seldom. It may reach 0."""
-    below, above = _margins(values, low, high)
     below, above = low - _FAR * below, high + _FAR * above
     return max(below, 0) if low >= 0 else below, min(above, 0) if high <= 0 else above
 
@@ -84,15 +86,14 @@ class TrainingRows:
         self.target_units = Units() if logistic else Units.suiting(float(target.min()), float(target.max()))
         self.has_offsets = any(units.offset for units in [*self.input_units, self.target_units])
         self.inputs, self._box = np.empty((width, self.rows), np.float32), np.empty((width, 2), np.float32)
-        self._far_box = np.empty_like(self._box)
+        self._far_box, self._two_valued = np.empty_like(self._box), np.empty(width, np.uint8)
         for column, units in enumerate(self.input_units):
             values = self.inputs[column]
-            values[:] = (inputs[kept, column] - units.offset) / units.scale
-            ends = [(end - units.offset) / units.scale for end in (lows[column], highs[column])]
-            self._box[column] = safe_range(values, *ends)
-            self._far_box[column] = _far_range(values, *ends)
-        extreme = (self.inputs == self.inputs.min(axis=1)[:, None]) | (self.inputs == self.inputs.max(axis=1)[:, None])
-        self._two_valued = extreme.all(axis=1).astype(np.uint8)
+            values[:] = (inputs[:, column][kept] - units.offset) / units.scale
+            low, high = ((end - units.offset) / units.scale for end in (lows[column], highs[column]))
+            margins = _margins(values, low, high)
+            self._box[column], self._far_box[column] = _near_range(low, high, *margins), _far_range(low, high, *margins)
+            self._two_valued[column] = ((values == values.min()) | (values == values.max())).all()
         self.target = (target[kept] - self.target_units.offset) / self.target_units.scale
         self._weights = np.ones(self.rows) if weights is None else weights[kept] / weights[kept].max()
         self.varies = bool(np.ptp(self.target) > 0)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from time import monotonic, thread_time
+from math import inf
+from time import monotonic
 from typing import Literal, NamedTuple
 
 from gomea.core.budget import Budget
@@ -12,6 +13,7 @@ from gomea.core.rng import Rng
 from gomea.regression.annealing.cycles import CycleRunner
 from gomea.regression.annealing.finishing import Finisher
 from gomea.regression.annealing.planner import Planner
+from gomea.regression.annealing.reserve import TimeReserve
 from gomea.regression.annealing.sample import TrainingRows
 from gomea.regression.models.model import Floats, Model
 from gomea.regression.models.notation import MOST_NODES
@@ -19,7 +21,6 @@ from gomea.regression.models.operators import DEFAULT_OPERATORS, chosen_operator
 
 Loss = Literal["squared", "logistic"]
 DEFAULT_SECONDS = 10.0
-_LINE_NODES = 100  # The comparison with a straight line takes about as long as finishing that many.
 
 
 class SearchProgress(NamedTuple):
@@ -64,14 +65,14 @@ def find_models(
 
     For the logistic loss the target is 0 or 1, and a model gives the log-odds. `weights` are positive. `seconds` are
     on the wall clock; without them, `seed` and `evaluations` fix the result for any number of `workers` (threads).
-    The search leaves the caller `seconds_per_node` for each node of the front, but at most half of its time.
+    Of `seconds`, it leaves the caller `seconds_per_node` for each node of the front.
     After Ctrl-C, or once `interrupted()` is true, it returns the best so far.
     """
     began, operators = monotonic(), chosen_operators(operators)
     if not 1 <= max_nodes <= MOST_NODES:
         raise InputError(f"max_nodes cannot be {max_nodes!r}; allowed: a whole number from 1 to {MOST_NODES}")
     seconds = DEFAULT_SECONDS if seconds is None and evaluations is None else seconds
-    rng = Rng(seed)
+    time_limit, rng = inf if seconds is None else seconds, Rng(seed)
     rows = TrainingRows(inputs, target, weights, loss == "logistic", rng.bits())
 
     def report(evaluations: int, seconds: float, _: float) -> None:
@@ -82,7 +83,7 @@ def find_models(
     def check() -> None:
         if interrupted is not None and interrupted():
             raise Stop(StopReason.INTERRUPTED)
-        if seconds is not None and monotonic() - began >= seconds - finishing_time.seconds(seconds / 2):
+        if monotonic() - began + reserve.seconds >= time_limit:
             raise Stop(StopReason.SECONDS)
 
     # Memory follows from the limits on the sample, so the budget need not bound it.
@@ -90,13 +91,13 @@ def find_models(
     planner, finisher = Planner(rows, operators, max_nodes, budget, rng), Finisher(rows, operators, max_nodes, budget)
     trees = [planner.begin_from(rows.in_search_units(start.program), guessed=True) for start in starts]
     tuned_starts = [finisher.finish(tree) if tree else None for tree in trees]
-    finishing_time = _FinishingTime(planner, finisher, seconds_per_node)
+    reserve = TimeReserve(planner, finisher, time_limit, seconds_per_node)
     try:
-        reason = CycleRunner(planner, budget, workers, check).run(finishing_time.update if seconds else lambda: None)
+        reason = CycleRunner(planner, budget, workers, check).run(reserve.update if seconds else lambda: None)
     except KeyboardInterrupt:
         reason = StopReason.INTERRUPTED
 
-    front = finisher.front(candidate.tree for candidate in planner.front())
+    front = finisher.front(candidate.tree for candidate in reserve.affordable_front())
     chosen = min(front, key=finisher.description_length)
     return Findings(
         front=tuple(each.model for each in front),
@@ -108,24 +109,3 @@ def find_models(
         seconds=monotonic() - began,
         tuned_starts=tuple(each.model if each else None for each in tuned_starts),
     )
-
-
-class _FinishingTime:
-    """Foresees the time that finishing the front will take, by finishing its largest formula now and then."""
-
-    def __init__(self, planner: Planner, finisher: Finisher, callers_per_node: float) -> None:
-        self._planner, self._finisher, self._callers_per_node = planner, finisher, callers_per_node
-        self._per_node = 0.0
-        self._updates = self._nodes = 0
-
-    def seconds(self, most_for_caller: float) -> float:
-        return self._per_node * (_LINE_NODES + self._nodes) + min(self._callers_per_node * self._nodes, most_for_caller)
-
-    def update(self) -> None:
-        front = self._planner.front()
-        self._updates += 1
-        if front and self._updates in (2, 16):  # early enough for a short search, and again once formulas are large
-            began = thread_time()
-            self._finisher.finish(front[-1].tree)
-            self._per_node = 1.2 * (thread_time() - began) / front[-1].nodes  # with a margin
-        self._nodes = sum(candidate.nodes for candidate in front)

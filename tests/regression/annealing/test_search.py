@@ -173,3 +173,9 @@ def test_timestamps_over_a_year_keep_their_differences():
     begin, length = rng.integers(1_700_000_000, 1_730_000_000, 60), rng.integers(30, 900, 60)
     inputs = np.column_stack([begin, begin + length]).astype(float)
     np.testing.assert_allclose(search(0.05 * length + 2, inputs)[1].predict(inputs), 0.05 * length + 2, atol=0.1)
+
+
+def test_a_front_that_the_caller_has_no_time_for_is_thinned():
+    (whole, best), (thinned, _) = (search(ROUGH, seconds=1000, seconds_per_node=cost) for cost in (0, 25))
+    assert sum(model.nodes for model in thinned.front) <= 21 < sum(model.nodes for model in whole.front)
+    assert set(thinned.front) < set(whole.front) and thinned.front[thinned.chosen] == best
