@@ -15,6 +15,10 @@ from gomea.boolean.circuits.effort import unlimited_budget
 from gomea.boolean.circuits.wiring import KINDS, Wiring
 
 
+cdef enum:
+    AND_OR_NAND = 0b11  # as bits of kinds
+
+
 cdef struct Signal:
     int kind, first, second  # of a gate
     int negated  # 1 if the gate is the negation of the plain AND or XOR that it was made for
@@ -28,6 +32,7 @@ cdef class CircuitBuilder:
     cdef readonly list inputs  # their literals
     cdef readonly int size  # the gates so far
     cdef int kinds  # a bit for each kind of gate that it may make
+    cdef bint free_negation
     cdef Arena arena
     cdef Signal* signals
     cdef int first_gate, capacity
@@ -36,6 +41,7 @@ cdef class CircuitBuilder:
     def __init__(self, int inputs, gate_set, arrivals=()):
         budget = unlimited_budget()
         self.inputs, self.kinds = list(range(2, 2 * inputs + 2, 2)), as_bits(gate_set.searched)
+        self.free_negation = gate_set.free_negation
         self.arena, self.known = Arena(budget), IntHashMap(budget)
         self.first_gate = self.capacity = 1 + inputs
         self.signals = <Signal*>self.arena.take(self.capacity, sizeof(Signal))
@@ -119,14 +125,21 @@ cdef class CircuitBuilder:
         return second if first == 1 or first == second else self.make(0, first, second, kinds)
 
     cdef int make_xor(self, int first, int second, int kinds) except -1:
-        cdef int negated = (first ^ second) & 1, both, neither
+        cdef int negated = (first ^ second) & 1, both, one, other
         first, second = min(first, second) & ~1, max(first, second) & ~1
         if first == 0 or first == second:
             return first ^ second ^ negated
         if kinds >> IS_XOR:
             return self.make(IS_XOR, first, second, kinds) ^ negated
-        both, neither = self.make_and(first, second, kinds), self.make_and(first ^ 1, second ^ 1, kinds)
-        return self.make_and(both ^ 1, neither ^ 1, kinds) ^ negated
+        if self.free_negation or (kinds & AND_OR_NAND and kinds & ~AND_OR_NAND):
+            one, other = self.make_and(first, second, kinds), self.make_and(first ^ 1, second ^ 1, kinds)
+            return self.make_and(one ^ 1, other ^ 1, kinds) ^ negated
+        # With NAND alone, or NOR, those three gates would need two inverters. These four need none.
+        if not kinds & AND_OR_NAND:
+            first, second = first ^ 1, second ^ 1
+        both = self.make_and(first, second, kinds)
+        one, other = self.make_and(first, both ^ 1, kinds), self.make_and(second, both ^ 1, kinds)
+        return self.make_and(one ^ 1, other ^ 1, kinds) ^ 1 ^ negated
 
     cdef int make(self, int base, int first, int second, int kinds) except -1:
         # Literals have fewer than 30 bits and `mix` is one-to-one here, so two gates never share a key.

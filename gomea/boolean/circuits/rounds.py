@@ -16,8 +16,8 @@ from gomea.boolean.circuits.effort import Effort, Meters, Quota
 from gomea.boolean.circuits.gate_set import GateSet
 from gomea.boolean.circuits.specification import WindowSpecification
 from gomea.boolean.circuits.verification import proved_in_steps
-from gomea.boolean.circuits.windows import Window, joined, windows_of
-from gomea.boolean.circuits.wiring import Ints, Timing, Wiring
+from gomea.boolean.circuits.windows import Matches, Window, joined, windows_of
+from gomea.boolean.circuits.wiring import IS_XOR, Ints, Timing, Wiring
 from gomea.core.rng import Rng
 from gomea.workers.mapping import map_unordered
 from gomea.workers.messages import Channel
@@ -42,6 +42,10 @@ class _Part(NamedTuple):
 
 def rounds(given: Wiring, gate_set: GateSet, max_depth: int | None, effort: Effort, rng: Rng) -> Iterator[Wiring]:
     """Yields circuits in the user's gates, at least one, each proved equal to the one before and no worse."""
+    if not gate_set.has_xor and (given.gates[:, 0] & IS_XOR).any():  # too great a change for one proof
+        windows = windows_of(given, LEAVES[0], _MOST_GATES, rng)
+        spelt, matches = joined(given, windows, [searchable(window.wiring, gate_set) for window in windows])
+        given = _proved(given, spelt, matches)
     yield (whole := _tidied(given, gate_set))
     work = partial(_improve_all, gate_set, effort.meters())
     with closing(ProcessPool()) as pool:
@@ -68,10 +72,13 @@ def rounds(given: Wiring, gate_set: GateSet, max_depth: int | None, effort: Effo
 
 def _tidied(wiring: Wiring, gate_set: GateSet) -> Wiring:
     """In the user's gates, with none dead or made twice."""
-    tidy = in_gate_set(searchable(wiring, gate_set), gate_set)
-    if not proved_in_steps(wiring, tidy, [], _CONFLICTS):
+    return _proved(wiring, in_gate_set(searchable(wiring, gate_set), gate_set), [])
+
+
+def _proved(old: Wiring, new: Wiring, steps: list[Matches]) -> Wiring:
+    if not proved_in_steps(old, new, steps, _CONFLICTS):
         raise AssertionError("a circuit failed its check; please report this with the input")
-    return tidy
+    return new
 
 
 def _parts(whole: Wiring, windows: list[Window], max_depth: int | None, quota: Quota, rng: Rng) -> list[_Part]:

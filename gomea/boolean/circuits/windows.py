@@ -18,7 +18,7 @@ class Window(NamedTuple):
 
 
 def windows_of(whole: Wiring, most_leaves: int, most_gates: int, rng: Rng) -> list[Window]:
-    """Every gate is in one window, and each window comes after those that it reads. No gate may be dead."""
+    """Every gate that an output needs is in one window, and each window comes after those that it reads."""
     groups = partition(whole, most_leaves, most_gates, rng)
     is_root = np.zeros(1 + whole.inputs + whole.size, bool)
     is_root[whole.drivers >> 1] = is_root[[leaf for leaves, _ in groups for leaf in leaves]] = True
@@ -37,7 +37,7 @@ def windows_of(whole: Wiring, most_leaves: int, most_gates: int, rng: Rng) -> li
 def joined(whole: Wiring, windows: list[Window], parts: list[Wiring]) -> tuple[Wiring, list[Matches]]:
     """The circuit with a part in place of each window; and per window, the old and the new literal of each root."""
     literals = 2 * np.arange(1 + whole.inputs + whole.size, dtype=np.intc)  # per old signal, its new literal
-    gates, matches, signals = [], [], 1 + whole.inputs
+    gates, matches, signals = [whole.gates[:0]], [], 1 + whole.inputs
     for window, part in zip(windows, parts, strict=True):
         local = np.concatenate([[0], literals[window.leaves], 2 * np.arange(signals, signals + part.size)])
         gates.append(_rewired(part.gates, local))
