@@ -69,6 +69,14 @@ cdef class CircuitBuilder:
             return self.choice(condition, then ^ 1, otherwise ^ 1) ^ 1
         return self.either(self.both(condition, then), self.both(condition ^ 1, otherwise))
 
+    def add(self, int first, int second, int third):
+        """The sum and the carry of three bits."""
+        # Negating all three bits negates the carry. That is done if the carry can then share gates of the XORs.
+        cdef int flip = first > 1 and (second & 1) != (not self.kinds & AND_OR_NAND)
+        partial = self.differ(first, second)
+        total = self.differ(partial, third)
+        return total, self.either(self.both(first ^ flip, second ^ flip), self.both(partial, third ^ flip)) ^ flip
+
     def all_of(self, literals):
         """Joins the two shallowest until one is left, which gives the least depth."""
         heap = sorted([(self.depth(literal), literal) for literal in literals])

@@ -79,9 +79,9 @@ def add_columns(builder: CircuitBuilder, columns: Sequence[list[int]], bits: int
         column, carries = [*(columns[place] if place < len(columns) else []), *carries], []
         while len(column) > 1:
             first, second, third, *column = [0] * (len(column) % 2 == 0) + column
-            partial = builder.differ(first, second)
-            column.append(builder.differ(partial, third))
-            carries.append(builder.either(builder.both(first, second), builder.both(partial, third)))
+            total, carry = builder.add(first, second, third)
+            column.append(total)
+            carries.append(carry)
         result.append(column[0] if column else 0)
     return result
 

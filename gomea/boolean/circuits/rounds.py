@@ -23,7 +23,7 @@ from gomea.workers.mapping import map_unordered
 from gomea.workers.messages import Channel
 from gomea.workers.pool import ProcessPool
 
-LEAVES = (10, 14, 12, 200)  # the most of a window, in turn
+LEAVES = (16,)  # the most of a window, in turn
 
 _MOST_GATES = 400  # of a window
 _MOVES_PER_GATE = (10, 20, 40, 40, 80, 80, 80, 80, 160)  # in the first rounds, and then as in the last of those
