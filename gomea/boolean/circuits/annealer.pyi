@@ -17,6 +17,7 @@ class CircuitAnnealer:
         gate_set: GateSet,
         timing: Timing | None,
         outer_tries: int,
+        sharing: float,
         seed: int,
     ) -> None: ...
     @property

@@ -43,7 +43,7 @@ cdef class CircuitAnnealer:
     cdef int64_t moves_left, edits  # moves that the current tree may still try; all moves that were made
 
     def __init__(self, Budget budget, int inputs, int outputs, int gates, int width, gate_set, timing,
-                 int outer_tries, Word seed):
+                 int outer_tries, double sharing, Word seed):
         cdef Graph* graph = &self.graph
         cdef MoveSearch* search = &self.search
         cdef Arena arena = Arena(budget)
@@ -69,7 +69,7 @@ cdef class CircuitAnnealer:
         search.keys = arena.words(capacity + 32)
         search.bucket_mask = (1 << int(4 * capacity).bit_length()) - 1
         search.buckets = <int*>arena.take(search.bucket_mask + 1, sizeof(int))
-        search.outer_tries = outer_tries
+        search.outer_tries, search.sharing = outer_tries, sharing
         for index in range(4):
             search.sets[index].words, search.sets[index].signatures = arena.words(width), arena.words(capacity)
             search.sets[index].covers = <int*>arena.take(capacity, sizeof(int))

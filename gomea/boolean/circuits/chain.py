@@ -17,6 +17,7 @@ from gomea.boolean.circuits.wiring import Cost, Timing, Wiring
 from gomea.workers.messages import Channel
 
 OUTER_TRIES = 1  # per move, of the outer of two new gates
+SHARING = 4.0  # the weight of the preference for operands that have other readers
 COOLING = 0.06  # the last chance of growth, as a share of the first
 
 _MOVES_PER_GATE_AND_HEAT = 500  # a chain with fewer moves is made cooler, or it could not recover from its heat
@@ -117,6 +118,6 @@ class Chain:
             ports = len(goal.specification.inputs), len(goal.specification.targets)
             seed = int(self.rng.integers(2**63))
             self.annealer = CircuitAnnealer(
-                self.budget, *ports, *self.shape, goal.gate_set, goal.timing, OUTER_TRIES, seed
+                self.budget, *ports, *self.shape, goal.gate_set, goal.timing, OUTER_TRIES, SHARING, seed
             )
         self.annealer.load(wiring, self.sample.words)

@@ -14,14 +14,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("file", metavar="FILE", type=Path, help="any table that solve reads, or an .aig, .aag or .blif netlist")
     add(
         "--gates",
+        metavar="LIST",
         default=",".join(DEFAULT_GATES),
-        help="from and,or,not,nand,nor,xor,xnor; with not, negation is free (default: %(default)s)",
+        help="the allowed gates, from and,or,not,nand,nor,xor,xnor; if `not` is among them, negation costs no gate "
+        "(default: %(default)s)",
     )
     add("--max-depth", metavar="N", type=int, help="the most gates on a path from an input to an output")
     add_search_arguments(parser, DEFAULT_SECONDS, "for the whole circuit")
     add_table_arguments(parser)
     formats = ".aig, .aag, .blif, .v, .eqn, .py, .dot or .json"
-    add("--output", metavar="FILE", type=Path, action="append", help=f"{formats}; repeatable")
+    add("--output", metavar="FILE", type=Path, action="append", help=f"write the circuit as {formats}; repeatable")
 
 
 def main(arguments: Namespace) -> int:

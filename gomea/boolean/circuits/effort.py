@@ -25,7 +25,7 @@ class Quota(NamedTuple):
 
 
 def unlimited_budget() -> Budget:
-    return Budget(_NO_LIMITS)
+    return Budget(_NO_LIMITS, clock=monotonic)
 
 
 class Meters(NamedTuple):
@@ -64,6 +64,10 @@ class Effort:
         return self.moves == math.inf
 
     @property
+    def moves_left(self) -> float:
+        return self.moves - self.moves_made
+
+    @property
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - self.clock())
 
@@ -77,7 +81,7 @@ class Effort:
 
     def quota(self, share: float, chains: int = 1) -> Quota:
         """For each of some chains that together get a share of what is left."""
-        moves = self.moves if self.timed else max(1, int(share * (self.moves - self.moves_made)) // chains)
+        moves = self.moves if self.timed else max(1, int(share * self.moves_left) // chains)
         return Quota(moves, share * self.seconds_left / math.ceil(chains / self.workers), self.deadline)
 
     def meters(self) -> Meters:

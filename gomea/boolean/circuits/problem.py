@@ -104,7 +104,7 @@ class CircuitAnnealing(TreeAlgorithm):
     """The search of `gomea-batch circuit`, on one core. An evaluation is a move."""
 
     name: ClassVar[str] = "circuit-annealing"
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
 
     def check(self, problem: Problem) -> None:
         if not isinstance(problem, CircuitProblem):
@@ -140,16 +140,25 @@ class CircuitAnnealing(TreeAlgorithm):
 
 @dataclass(frozen=True, kw_only=True)
 class CircuitSource(ProblemSource):
-    """One circuit for all outputs of a file, an adder or a multiplier. Fitness is minus the number of gates."""
+    """One small circuit for a file, an adder or a multiplier.
+
+    Its fitness is minus its number of gates.
+    """
 
     name: ClassVar[str] = "circuit"
     naming_options: ClassVar[tuple[str, ...]] = ("function", "width")
-    file: str | None = option(FileName(), "a table or a netlist, relative to the config", None)
-    target: str | None = option(Text(), "a table's outputs, joined by commas; by default all, or a CSV's last", None)
-    function: str | None = option(Choice("adder", "adder-with-carry", "multiplier"), "in place of a file", None)
-    width: int | None = option(Integer(1, 11), "the bits of each of the function's two numbers", None)
-    gates: tuple[str, ...] = option(CIRCUIT_GATES, "with `not`, negation is free", DEFAULT_GATES)
-    max_depth: int | None = option(MAX_DEPTH, "the most gates on a path from an input to an output", None)
+    file: str | None = option(FileName(), "a table or a netlist, relative to the config; or give `function`", None)
+    target: str | None = option(
+        Text(), "the outputs of a table to keep, joined by commas", None, unset="all, or a CSV's last column"
+    )
+    function: str | None = option(
+        Choice("adder", "adder-with-carry", "multiplier"), "a function of two numbers, if there is no `file`", None
+    )
+    width: int | None = option(Integer(1, 11), "the bits of each number that `function` takes", None)
+    gates: tuple[str, ...] = option(CIRCUIT_GATES, "the allowed gates; with `not`, negation is free", DEFAULT_GATES)
+    max_depth: int | None = option(
+        MAX_DEPTH, "the most gates on a path from an input to an output", None, unset="no limit"
+    )
 
     def load(self, folder: Path) -> list[tuple[str, Problem]]:
         if self.file is not None and self.function is None and self.width is None:

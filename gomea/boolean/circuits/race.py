@@ -27,7 +27,7 @@ class Stage(NamedTuple):
 # comes out larger, and the cool stage goes on from the one before.
 STAGES = (Stage(8, 0.07, 0.3), Stage(3, 0.13, 0.3), Stage(1, 0.75, 0.6), Stage(1, 1.0, 0.15))
 
-_FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains rather than shorter ones
+_FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains, or none, rather than shorter ones
 
 
 def race(
@@ -41,7 +41,8 @@ def race(
             best, survivors = ranked[0], ranked[: stage.survivors]
             if effort.exhausted or best.cost <= (0, goal.fewest_gates):
                 return
-            chains = _chains(len(survivors), stage.share, best.wiring.size, effort)
+            if not (chains := _chains(len(survivors), stage.share, best.wiring.size, effort)):
+                continue
             quota = effort.quota(stage.share, chains)
             tasks = [(start, stage.heat, quota, rng.bits()) for start in islice(cycle(survivors), chains)]
             finished = map_unordered(
@@ -60,7 +61,9 @@ def race(
 
 def _chains(survivors: int, share: float, gates: int, effort: Effort) -> int:
     """Against the clock, a multiple of the workers. Otherwise the same number for any workers."""
-    affordable = max(1, int(effort.quota(share).expected_moves(gates) / (_FEWEST_MOVES_PER_GATE * (gates + 1))))
+    affordable = int(effort.quota(share).expected_moves(gates) / (_FEWEST_MOVES_PER_GATE * (gates + 1)))
+    if share == 1:  # no later stage could use the effort
+        affordable = max(1, affordable)
     if effort.timed:
         return effort.workers * min(affordable, math.ceil(survivors / effort.workers))
     return min(affordable, survivors)

@@ -26,6 +26,7 @@ cdef struct MoveSearch:
     int* buckets  # a hash table of nodes by signature; stale entries do no harm, as every hit is tested
     Word bucket_mask
     int outer_tries  # how many outer gates a search for two new gates tries
+    double sharing  # how strongly a move prefers operands that have other readers
 
     # The gate being replaced:
     Node gate
@@ -77,16 +78,17 @@ cdef inline bint is_best(MoveSearch* search, int literal, int new_gates) noexcep
     cdef Graph* graph = search.graph
     cdef Node* nodes = graph.nodes
     cdef int* new = graph.unused + graph.unused_count - 1
-    cdef int change = new_gates, index, late
+    cdef int change = new_gates, first, second, third, index, late
     cdef double score = draw(search, 1024) * (2.0 / 1024)  # chance outweighs one gate, which keeps the search moving
     cdef bint revives = True
     search.offers_left -= 1
     if new_gates:
-        # An operand without uses would die with the old gate, and is kept alive by the new ones.
-        revives = (nodes[nodes[new[0]].first >> 1].uses == 0) | (nodes[nodes[new[0]].second >> 1].uses == 0)
-    if new_gates == 2:
-        revives |= nodes[search.outer_operand >> 1].uses == 0
-        score -= 1  # or else two gates would seldom win against one
+        first, second = nodes[nodes[new[0]].first >> 1].uses, nodes[nodes[new[0]].second >> 1].uses
+        third = nodes[search.outer_operand >> 1].uses if new_gates == 2 else UNLIMITED
+        # Moving wires to gates with many readers leaves others with none, which then die.
+        score += search.sharing / (first + 2) + search.sharing / (second + 2) + search.sharing / (third + 2)
+        score -= new_gates == 2  # or else two gates would seldom win against one
+        revives = (first == 0) | (second == 0) | (third == 0)  # gates that would die with the old one
     if score + change - search.freed >= search.best.score and not search.lateness:
         return False
     if revives or graph.inverter_cost:

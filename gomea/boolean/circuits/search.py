@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from operator import attrgetter
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -94,23 +93,22 @@ class Synthesis:
         self, known: list[Wiring], effort: Effort, rng: Rng, report: Callable[[Cost], None]
     ) -> Iterator[Wiring]:
         gate_set, limit = self.gate_set, self.max_depth
+        cost = partial(Wiring.cost, max_depth=limit)
         yield from filter(gate_set.admits, known)
         usable = [each for each in known if gate_set.complete or gate_set.admits(each)]
         if self.table is None:
-            yield from rounds(min(usable, key=lambda each: each.cost(limit)), gate_set, limit, effort, rng)
+            yield from rounds(min(usable, key=cost), gate_set, limit, effort, rng)
             return
         table = replace(self.table, cases=tuple(output.settled for output in self.survey.outputs))
         inputs, outputs = len(table.inputs), len(table.outputs)
         timing = None if limit is None else Timing(np.zeros(inputs, np.intc), np.full(outputs, limit, np.intc))
-        built = Starts(table, gate_set, timing, effort, rng.bits()).build(
-            [searchable(each, gate_set) for each in usable]
-        )
-        starts = [Outcome(start, in_gate_set(start, gate_set).cost(limit), None, 0) for start in built]
-        best = in_gate_set(min(starts, key=attrgetter("cost")).wiring, gate_set)
+        starts = Starts(table, gate_set, timing, effort, rng.bits()).build(usable)
+        best = min((in_gate_set(start, gate_set) for start in starts), key=cost)
         yield best
-        if raced := [start for start in starts if _can_race(start.wiring.size, table.cases[0].width)]:
+        if raced := [start for start in starts if _can_race(start.size, table.cases[0].width)]:
             goal = Goal(Specification.of(table.cases), gate_set, timing, fewest_gates(table.cases))
-            yield from (in_gate_set(each, gate_set) for each in race(goal, raced, effort, rng, report))
+            rated = [Outcome(start, cost(in_gate_set(start, gate_set)), None, 0) for start in raced]
+            yield from (in_gate_set(each, gate_set) for each in race(goal, rated, effort, rng, report))
         else:
             yield from rounds(best, gate_set, limit, effort, rng)
 

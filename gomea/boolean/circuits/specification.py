@@ -19,7 +19,7 @@ Bits = NDArray[np.bool_]
 _BLOCK = 32  # the annealer reads tables in blocks of this many words
 _MOST_TABULATED_LEAVES = 16
 _RANDOM_WORDS = 256  # of patterns that test a window with more leaves, before the SAT solver is asked
-_CONFLICTS = 3000  # after which the solver gives up
+_CONFLICTS = 500  # after which the solver gives up
 _PROOF_WORDS = 4096  # simulating this many words takes about as long as a proof
 
 
@@ -65,11 +65,12 @@ class Specification:
 class WindowSpecification(Specification):
     """The function of a window. If it has too many leaves for a table, a SAT solver finds what random cases miss."""
 
-    def __init__(self, window: Wiring, rng: np.random.Generator) -> None:
-        self.window, self.rng, self.tabulated = window, rng, window.inputs <= _MOST_TABULATED_LEAVES
-        inputs = _shuffled_patterns(window.inputs) if self.tabulated else _biased_patterns(window.inputs, rng)
+    def __init__(self, window: Wiring, source: Wiring, rng: np.random.Generator) -> None:
+        self.window, self.rng, self.tabulated = window, rng, source.inputs <= _MOST_TABULATED_LEAVES
+        inputs = _shuffled_patterns(source.inputs) if self.tabulated else _biased_patterns(source.inputs, rng)
+        inputs = simulate(source, inputs)
         targets = simulate(window, inputs)
-        patterns, check_words = (2**window.inputs, inputs.shape[1]) if self.tabulated else (math.inf, _PROOF_WORDS)
+        patterns, check_words = (2**source.inputs, inputs.shape[1]) if self.tabulated else (math.inf, _PROOF_WORDS)
         super().__init__(inputs, targets, np.full_like(targets, 2**64 - 1), patterns, check_words)
 
     def draw(self, count: int, rng: np.random.Generator) -> Words:

@@ -12,7 +12,7 @@ import numpy as np
 from gomea.boolean.cases import Cases, transposed, unpack
 from gomea.boolean.circuits import DEFAULT_GATES, counting
 from gomea.boolean.circuits.balancing import shallower
-from gomea.boolean.circuits.builder import CircuitBuilder
+from gomea.boolean.circuits.builder import CircuitBuilder, searchable
 from gomea.boolean.circuits.diagrams import Diagram, Expansion, InputOrder, Values
 from gomea.boolean.circuits.effort import Effort, unlimited_budget
 from gomea.boolean.circuits.gate_set import GateSet
@@ -63,7 +63,7 @@ class Starts:
 
     def build(self, given: list[Wiring]) -> list[Wiring]:
         """At least one circuit, however short the time."""
-        self.found = given.copy()
+        self.found = [searchable(each, self.gate_set) for each in given]
         affordable = not self.found or self.cells <= _CELLS_PER_SECOND * min(self.effort.seconds, 10)
         with suppress(_Abandoned):
             for construction in self._constructions() if affordable else ():

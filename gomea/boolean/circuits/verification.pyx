@@ -5,6 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,14 @@ cdef enum:
 
 class Undecided(Exception):
     """The SAT solver gave up."""
+
+
+class Step(NamedTuple):
+    """Later steps take each pair that it has proved as one free variable, so that every proof stays small."""
+
+    matches: object  # pairs of literals, one in each of two circuits, that are claimed to be equal
+    cut: object = ()  # signals of the first circuit to take as free variables too
+    opened: object = ()  # its gates to look behind although they were matched, in rising order
 
 
 def simulate(wiring, const uint64_t[:, :] inputs):
@@ -53,26 +62,22 @@ def simulate(wiring, const uint64_t[:, :] inputs):
 
 def difference(first, second, conflicts):
     """An input pattern on which two circuits differ, or None if there is none. It may raise `Undecided`."""
-    cdef Miter miter = Miter(Side(first), Side(second), zip(first.drivers, second.drivers))
+    cdef Miter miter = Miter(Side(first), Side(second), Step(list(zip(first.drivers, second.drivers))))
     true = miter.solve(conflicts)
     return None if true is None else [signal in true for signal in range(1, first.inputs + 1)]
 
 
 def proved_in_steps(first, second, steps, conflicts):
-    """Proves two circuits equal with the help of inner signals that are claimed to match. A false claim cannot pass.
-
-    A step is a list of pairs of literals, one in each circuit. Once they are proved equal, later steps take each pair
-    as one free variable and do not look behind it, so every proof stays small.
-    """
+    """Proves two circuits equal with the help of inner signals that are claimed to match. A false claim cannot pass."""
     cdef Side left = Side(first), right = Side(second)
     cdef int one, other
-    for matches in [*steps, list(zip(first.drivers, second.drivers))]:
+    for step in [*steps, Step(list(zip(first.drivers, second.drivers)))]:
         try:
-            if Miter(left, right, matches).solve(conflicts) is not None:
+            if Miter(left, right, step).solve(conflicts) is not None:
                 return False
         except Undecided:
             return False
-        for one, other in matches:
+        for one, other in step.matches:
             if right.variables[other >> 1] < 0:
                 right.variables[other >> 1] = other & ~1
             if left.variables[one >> 1] < 0:
@@ -92,6 +97,8 @@ cdef class Side:
 
     def __init__(self, wiring):
         self.gates, self.first_gate = wiring.gates, 1 + wiring.inputs
+        if ((wiring.gates[:, 1:].T >> 1) >= self.first_gate + np.arange(wiring.size)).any():
+            raise ValueError("a gate comes before one of its operands")
         self.variables = np.append(2 * np.arange(self.first_gate), np.full(wiring.size, -1)).astype(np.intc)
 
 
@@ -99,15 +106,29 @@ cdef class Side:
 cdef class Miter:
     """Parts of two circuits as one graph of ANDs, in which what they have in common is one node."""
 
-    cdef dict inputs  # the literal of each free variable that is read
+    cdef dict variables  # the literal of each variable that is read
+    cdef dict inputs  # the same for those that no opened gate has replaced, and for each cut signal by its negative
     cdef dict ands  # the literal of each AND, by its two operands as one number
     cdef list failures  # per match that is not plainly true, the literal that is 1 where it fails
 
-    def __init__(self, Side first, Side second, matches):
-        self.inputs, self.ands = {0: 0}, {}
+    def __init__(self, Side first, Side second, step):
+        self.inputs, self.variables, self.ands = {0: 0}, {0: 0}, {}
         cdef dict left = {}, right = {}
-        pairs = [(self.add_cone(first, left, one), self.add_cone(second, right, other)) for one, other in matches]
-        self.failures = [self.add_xor(one, other) for one, other in pairs if one != other]
+        cdef int possible = 1  # where the free variables agree with the opened gates
+        cdef int signal, gate, variable, literal
+        for signal in step.cut:
+            if first.variables[signal] < 0:
+                left[signal] = self.inputs[-signal] = self.next_literal()
+        for signal in step.opened:
+            gate, variable = signal - first.first_gate, first.variables[signal]
+            if variable >= 0:
+                a, b = [self.add_cone(first, left, first.gates[gate, side]) for side in (1, 2)]
+                literal = self.add_gate(first.gates[gate, 0], a, b) ^ (variable & 1)
+                # The gate takes the place of its variable. If that is in use already, the two must be equal.
+                differs = self.add_xor(literal, self.variables.setdefault(variable >> 1, literal))
+                possible = self.add_and(possible, differs ^ 1)
+        pairs = [(self.add_cone(first, left, a), self.add_cone(second, right, b)) for a, b in step.matches]
+        self.failures = [self.add_and(possible, self.add_xor(a, b)) for a, b in pairs if a != b]
 
     cdef solve(self, conflicts):
         # The free variables that are 1 in a pattern on which some match fails, or None if none can fail.
@@ -133,7 +154,9 @@ cdef class Miter:
             if signal in literals:
                 continue
             if variable >= 0:
-                literals[signal] = self.inputs.setdefault(variable >> 1, self.next_literal()) ^ (variable & 1)
+                if variable >> 1 not in self.variables:
+                    self.variables[variable >> 1] = self.inputs[variable >> 1] = self.next_literal()
+                literals[signal] = self.variables[variable >> 1] ^ (variable & 1)
                 continue
             gate = signal - side.first_gate
             first, second = side.gates[gate, 1], side.gates[gate, 2]
