@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gomea.boolean.cases import Cases, count_ones, every_pattern
-from gomea.boolean.circuits.builder import in_gate_set, searchable
+from gomea.boolean.circuits.builder import in_gate_set
 from gomea.boolean.circuits.chain import Goal, Outcome
 from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import GateSet
@@ -80,7 +80,7 @@ class Synthesis:
         report: Callable[[Cost], None] = lambda cost: None,
         starts: Sequence[Wiring] = (),
     ) -> Iterator[Wiring]:
-        """Circuits in the user's gates, at least one, each no worse than the one before. `starts` must be right."""
+        """Circuits in the user's gates, each no worse than the one before. `starts` must be right."""
         known = [*starts] if self.given is None else [self.given, *starts]
         lowest = None
         for circuit in self._search(known, effort, rng, report):
@@ -102,7 +102,8 @@ class Synthesis:
         table = replace(self.table, cases=tuple(output.settled for output in self.survey.outputs))
         inputs, outputs = len(table.inputs), len(table.outputs)
         timing = None if limit is None else Timing(np.zeros(inputs, np.intc), np.full(outputs, limit, np.intc))
-        starts = Starts(table, gate_set, timing, effort, rng.bits()).build(usable)
+        if not (starts := Starts(table, gate_set, timing, effort, rng.bits()).build(usable)):
+            return
         best = min((in_gate_set(start, gate_set) for start in starts), key=cost)
         yield best
         if raced := [start for start in starts if _can_race(start.size, table.cases[0].width)]:

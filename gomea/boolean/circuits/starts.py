@@ -14,7 +14,7 @@ from gomea.boolean.circuits import DEFAULT_GATES, counting
 from gomea.boolean.circuits.balancing import shallower
 from gomea.boolean.circuits.builder import CircuitBuilder, searchable
 from gomea.boolean.circuits.diagrams import Diagram, Expansion, InputOrder, Values
-from gomea.boolean.circuits.effort import Effort, unlimited_budget
+from gomea.boolean.circuits.effort import Effort
 from gomea.boolean.circuits.gate_set import GateSet
 from gomea.boolean.circuits.wiring import Timing, Wiring
 from gomea.boolean.constructions.budgets import StageBudgets
@@ -62,7 +62,7 @@ class Starts:
         self.found: list[Wiring] = []
 
     def build(self, given: list[Wiring]) -> list[Wiring]:
-        """At least one circuit, however short the time."""
+        """At least one circuit, unless it is interrupted first."""
         self.found = [searchable(each, self.gate_set) for each in given]
         affordable = not self.found or self.cells <= _CELLS_PER_SECOND * min(self.effort.seconds, 10)
         with suppress(_Abandoned):
@@ -71,6 +71,10 @@ class Starts:
                 builder = CircuitBuilder(len(self.table.inputs), self.gate_set)
                 with suppress(_Abandoned, Stop):
                     self.found.append(builder.wiring(construction(builder)))
+        if not self.found and self.effort.interrupted():
+            return []
+        if not self.found and self.effort.exhausted and not self.gate_set.complete:
+            raise InputError("no circuit in these gates was found in time; allow more seconds, or add the gate `not`")
         if not self.found:
             raise InputError(f"no circuit of up to {MOST_GATES:,} gates was found to start from")
         if self.timing is not None:
@@ -172,7 +176,11 @@ class Starts:
             return Program((TRUE if cases.target.any() else FALSE,))
         inputs = input_formulas(len(cases.inputs), (*DEFAULT_GATES, *["xor"] * self.gate_set.has_xor))
         if not self.gate_set.complete:
-            return formula_within(cases, inputs, gates, unlimited_budget()).program(keep_xor=True)
+            # No other construction suits these gates, so this one may use all the time that is left.
+            # `for_only_method` gives half of the seconds.
+            seconds = None if math.isinf(self.effort.seconds) else 2 * self.effort.seconds_left
+            budgets = StageBudgets(seconds, 2**62, self._late if self.found else self.effort.interrupted)
+            return formula_within(cases, inputs, gates, budgets.for_only_method()).program(keep_xor=True)
         cubes = cover.rows(output, ON) if cover and cover.unlisted != ON else None
         share = max(1e-3, self.deadline - self.effort.clock()) / (len(self.table.outputs) - output)
         seconds, evaluations = (None, 1) if math.isinf(share) else (share, None)

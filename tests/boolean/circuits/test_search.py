@@ -110,7 +110,7 @@ def test_a_netlist_never_grows_or_changes_its_function(gates, inputs, evaluation
 
 
 @needs_abc
-@pytest.mark.parametrize(("gates", "most"), [(WITH_XOR, 100), ("and,or,not", 160), ("nand", 220)])
+@pytest.mark.parametrize(("gates", "most"), [(WITH_XOR, 100), ("and,or,not", 160), ("nand", 195)])
 def test_abc_agrees_on_a_wide_adder(tmp_path, gates, most):
     write_netlist(wasteful_adder(20), tmp_path / "given.blif")
     circuit = solve_circuit(tmp_path / "given.blif", gates=gates, evaluations=40_000)
@@ -190,3 +190,24 @@ def test_a_wrong_circuit_cannot_pass(monkeypatch):
     monkeypatch.setattr(Specification, "counterexample", lambda self, annealer: None)
     with pytest.raises(AssertionError, match="failed its check"):
         solve_circuit(**columns(14, lambda x: [int(x in (5, 777, 9000))]), evaluations=2000)
+
+
+def test_the_first_circuit_in_monotone_gates_keeps_to_the_time():
+    rows = np.random.default_rng(1).integers(2, size=(60_000, 100), dtype=np.uint8)
+    with pytest.raises(InputError, match="no circuit in these gates was found in time"):
+        solve_circuit({f"c{at}": rows[:, at] for at in range(100)}, gates="and,or", seconds=0.1)
+
+
+@pytest.mark.parametrize("gates", ["nand", "nor"])
+@pytest.mark.parametrize("seed", range(5))
+def test_an_adder_takes_nine_nands_or_nors_a_bit(gates, seed):
+    for width in 1, 3:
+        circuit = solve_circuit(arithmetic("adder-with-carry", width), gates=gates, evaluations=2000, seed=seed)
+        assert circuit.gates == 9 * width
+
+
+def test_a_large_netlist_gains_from_few_moves():
+    given = wasteful_adder(5000)
+    circuit = solve_circuit(given, gates=WITH_XOR, evaluations=5000)
+    assert circuit.gates < len(given.gates) - 30
+    assert_same(given, circuit.netlist, [random.Random(1).getrandbits(10_001)])

@@ -2,11 +2,13 @@ import random
 
 import numpy as np
 import pytest
-from netlists import bits, evaluate, named, random_netlist, wasteful_adder
+from netlists import bits, evaluate, named, random_netlist
 
 from gomea.boolean.cases import every_pattern, unpack
-from gomea.boolean.circuits.verification import Undecided, difference, proved_in_steps, simulate
-from gomea.boolean.circuits.windows import joined, windows_of
+from gomea.boolean.circuits.builder import searchable
+from gomea.boolean.circuits.gate_set import GateSet
+from gomea.boolean.circuits.verification import Step, Undecided, difference, proved_in_steps, simulate
+from gomea.boolean.circuits.windows import WindowShape, joined, windows_of
 from gomea.boolean.circuits.wiring import Wiring
 from gomea.boolean.formats.netlist import Gate
 from gomea.core.rng import Rng
@@ -59,21 +61,32 @@ def test_a_difference_agrees_with_a_naive_evaluator(padding):
     assert verdicts == {False, True}
 
 
-def test_windows_hold_every_gate_and_no_wrong_window_passes():
+@pytest.mark.parametrize("context", [0, 30])
+def test_windows_hold_every_gate_and_no_wrong_window_passes(context):
     verdicts = set()
-    for seed in range(80):
-        rng, whole = random.Random(seed), Wiring.of(wasteful_adder(3))
-        windows = windows_of(whole, 3 + seed % 3, 400, Rng(seed))
-        assert sum(window.wiring.size for window in windows) == 21
+    for seed in range(120):
+        rng = random.Random(seed)
+        whole = searchable(Wiring.of(random_netlist(rng, 6, 60, 6)), GateSet(["and", "xor", "not"]))
+        windows = windows_of(whole, WindowShape(3 + seed % 3, context, 8), Rng(seed))
+        assert sorted(gate for window in windows for gate in window.gates) == [*range(7, 7 + whole.size)]
         assert all(len(window.leaves) <= 3 + seed % 3 for window in windows)
-        parts = [window.wiring for window in windows]
-        at = rng.randrange(len(parts))
-        original, parts[at] = parts[at], mutated(parts[at], rng)
-        changed, matches = joined(whole, windows, parts)
-        proved = proved_in_steps(whole, changed, matches, 10_000)
-        verdicts.add(proved)
-        assert table(whole) == table(changed) if proved else table(original) != table(parts[at])
+        if windows := windows[: rng.randrange(len(windows) + 1)]:
+            parts = [window.wiring for window in windows]
+            at = rng.randrange(len(parts))
+            parts[at] = mutated(parts[at], rng)
+            changed, steps = joined(whole, windows, parts)
+            proved = proved_in_steps(whole, changed, steps, 10_000)
+            verdicts.add(proved)
+            possible = table(windows[at].source)
+            same = all(values(parts[at], inputs) == values(windows[at].wiring, inputs) for inputs in possible)
+            assert table(whole) == table(changed) if proved else not same
     assert verdicts == {False, True}
+
+
+def test_an_opened_gate_tells_what_a_free_variable_cannot():
+    first, second = (Wiring.of(named(2, [Gate("and", (2, 4)), Gate("or", (2, 6))], [driver])) for driver in (8, 2))
+    assert not proved_in_steps(first, second, [Step([(6, 6)]), Step([(8, 2)])], 10)
+    assert proved_in_steps(first, second, [Step([(6, 6)]), Step([(8, 2)], opened=[3])], 10)
 
 
 def test_a_hard_proof_is_given_up():
