@@ -49,8 +49,8 @@ class _Part(NamedTuple):
 
 def rounds(given: Wiring, gate_set: GateSet, max_depth: int | None, effort: Effort, rng: Rng) -> Iterator[Wiring]:
     """Yields circuits in the user's gates, at least one, each proved equal to the one before and no worse."""
-    if not gate_set.has_xor and (given.gates[:, 0] & IS_XOR).any():
-        # The XORs are replaced window by window, because one proof of it all could take for ever.
+    if not gate_set.has_xor and not gate_set.free_negation and (given.gates[:, 0] & IS_XOR).any():
+        # The verifier sees at once that three ANDs are an XOR. Four NANDs need a proof, which is quick only in parts.
         windows = windows_of(given, WindowShape(leaves=10, context=0, gates=400), rng)
         spelt, steps = joined(given, windows, [searchable(window.wiring, gate_set) for window in windows])
         given = _proved(given, spelt, steps)

@@ -80,12 +80,12 @@ class Synthesis:
         report: Callable[[Cost], None] = lambda cost: None,
         starts: Sequence[Wiring] = (),
     ) -> Iterator[Wiring]:
-        """Circuits in the user's gates, each no worse than the one before. `starts` must be right."""
+        """Circuits in the user's gates, each better than the one before. `starts` must be right."""
         known = [*starts] if self.given is None else [self.given, *starts]
         lowest = None
         for circuit in self._search(known, effort, rng, report):
             cost = circuit.cost(self.max_depth)
-            if lowest is None or cost <= lowest:
+            if lowest is None or cost < lowest:
                 report(lowest := cost)
                 yield circuit
 

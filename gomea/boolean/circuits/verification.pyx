@@ -94,12 +94,23 @@ cdef class Side:
     # Per signal, -1 or the literal of the free variable that it equals. Variables are numbered as the second circuit's
     # signals are, and variable 0 is the constant 0.
     cdef int[::1] variables
+    cdef int[::1] literals  # per signal, its literal in the miter under way, or -1
+    cdef list added  # the signals that have one
 
     def __init__(self, wiring):
         self.gates, self.first_gate = wiring.gates, 1 + wiring.inputs
         if ((wiring.gates[:, 1:].T >> 1) >= self.first_gate + np.arange(wiring.size)).any():
             raise ValueError("a gate comes before one of its operands")
         self.variables = np.append(2 * np.arange(self.first_gate), np.full(wiring.size, -1)).astype(np.intc)
+        self.literals, self.added = np.full(len(self.variables), -1, np.intc), []
+
+    cdef set_literal(self, int signal, int literal):
+        self.literals[signal] = literal
+        self.added.append(signal)
+
+    cdef forget_literals(self):
+        while self.added:
+            self.literals[<int>self.added.pop()] = -1
 
 
 @cython.final
@@ -113,21 +124,22 @@ cdef class Miter:
 
     def __init__(self, Side first, Side second, step):
         self.inputs, self.variables, self.ands = {0: 0}, {0: 0}, {}
-        cdef dict left = {}, right = {}
+        first.forget_literals()
+        second.forget_literals()
         cdef int possible = 1  # where the free variables agree with the opened gates
         cdef int signal, gate, variable, literal
         for signal in step.cut:
             if first.variables[signal] < 0:
-                left[signal] = self.inputs[-signal] = self.next_literal()
+                first.set_literal(signal, self.inputs.setdefault(-signal, self.next_literal()))
         for signal in step.opened:
             gate, variable = signal - first.first_gate, first.variables[signal]
             if variable >= 0:
-                a, b = [self.add_cone(first, left, first.gates[gate, side]) for side in (1, 2)]
+                a, b = [self.add_cone(first, first.gates[gate, side]) for side in (1, 2)]
                 literal = self.add_gate(first.gates[gate, 0], a, b) ^ (variable & 1)
                 # The gate takes the place of its variable. If that is in use already, the two must be equal.
                 differs = self.add_xor(literal, self.variables.setdefault(variable >> 1, literal))
                 possible = self.add_and(possible, differs ^ 1)
-        pairs = [(self.add_cone(first, left, a), self.add_cone(second, right, b)) for a, b in step.matches]
+        pairs = [(self.add_cone(first, a), self.add_cone(second, b)) for a, b in step.matches]
         self.failures = [self.add_and(possible, self.add_xor(a, b)) for a, b in pairs if a != b]
 
     cdef solve(self, conflicts):
@@ -144,28 +156,27 @@ cdef class Miter:
         pattern = by_simulation(wiring) if wiring.inputs <= MOST_SIMULATED_VARIABLES else by_solver(wiring, conflicts)
         return None if pattern is None else {variable for variable, bit in zip(self.inputs, [0, *pattern]) if bit}
 
-    cdef int add_cone(self, Side side, dict literals, int root) except -1:
-        # Adds all that a literal depends on. `literals` has those of the side's signals that were added before.
+    cdef int add_cone(self, Side side, int root) except -1:
+        # Adds all that a literal depends on, as far back as the variables.
         cdef list pending = [root >> 1]
-        cdef int signal, variable, gate, first, second
+        cdef int signal, variable, gate, first, second, a, b
         while pending:
             signal = pending.pop()
-            variable = side.variables[signal]
-            if signal in literals:
+            if side.literals[signal] >= 0:
                 continue
+            variable, gate = side.variables[signal], signal - side.first_gate
             if variable >= 0:
                 if variable >> 1 not in self.variables:
                     self.variables[variable >> 1] = self.inputs[variable >> 1] = self.next_literal()
-                literals[signal] = self.variables[variable >> 1] ^ (variable & 1)
+                side.set_literal(signal, self.variables[variable >> 1] ^ (variable & 1))
                 continue
-            gate = signal - side.first_gate
             first, second = side.gates[gate, 1], side.gates[gate, 2]
-            a, b = literals.get(first >> 1), literals.get(second >> 1)
-            if a is None or b is None:
+            a, b = side.literals[first >> 1], side.literals[second >> 1]
+            if a < 0 or b < 0:
                 pending += (signal, first >> 1, second >> 1)
             else:
-                literals[signal] = self.add_gate(side.gates[gate, 0], a ^ (first & 1), b ^ (second & 1))
-        return literals[root >> 1] ^ (root & 1)
+                side.set_literal(signal, self.add_gate(side.gates[gate, 0], a ^ (first & 1), b ^ (second & 1)))
+        return side.literals[root >> 1] ^ (root & 1)
 
     cdef int add_gate(self, int kind, int a, int b) except -1:
         if kind in (AND, NAND):
