@@ -3,7 +3,6 @@
 A cut of a gate is a few signals that settle its value. The method is Mishchenko, Brayton, Jang and Kravets's.
 """
 
-import math
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
@@ -30,7 +29,8 @@ def shallower(wiring: Wiring, timing: Timing, gate_set: GateSet, stopped: Callab
     """Balances again and again, while outputs are too deep and that helps."""
     if not gate_set.complete:
         return wiring
-    before = math.inf
+    builder = CircuitBuilder(wiring.inputs, gate_set, timing.arrivals)
+    before = _excess(builder, builder.copy(wiring), timing)
     while before and not stopped():
         balanced, excess = _balanced(wiring, timing, gate_set, stopped)
         if excess >= before or stopped():
@@ -65,8 +65,11 @@ def _balanced(wiring: Wiring, timing: Timing, gate_set: GateSet, stopped: Callab
         literals.append(literal)
         cuts.append([((signal,), 0b10), *best])
     drivers = [literals[each >> 1] ^ (each & 1) for each in wiring.drivers.tolist()]
-    excess = np.maximum([*map(builder.depth, drivers)] - timing.required, 0).sum()
-    return builder.wiring(drivers), int(excess)
+    return builder.wiring(drivers), _excess(builder, drivers, timing)
+
+
+def _excess(builder: CircuitBuilder, drivers: list[int], timing: Timing) -> int:
+    return int(np.maximum([*map(builder.depth, drivers)] - timing.required, 0).sum())
 
 
 def _merged(kind: int, first: int, second: int, one: Cut, other: Cut) -> Cut | None:

@@ -104,7 +104,7 @@ class CircuitAnnealing(TreeAlgorithm):
     """The search of `gomea-batch circuit`, on one core. An evaluation is a move."""
 
     name: ClassVar[str] = "circuit-annealing"
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
 
     def check(self, problem: Problem) -> None:
         if not isinstance(problem, CircuitProblem):

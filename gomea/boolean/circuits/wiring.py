@@ -60,11 +60,11 @@ class Wiring(NamedTuple):
         levels = np.full(1 + self.inputs + self.size, self.size + required.max())
         np.minimum.at(levels, self.drivers >> 1, required)
         highest = levels.tolist()
-        for first, second in zip(*(self.gates[::-1, 1:].T >> 1).tolist(), strict=True):
-            levels[len(highest) - 1] = level = highest.pop()
-            highest[first], highest[second] = min(highest[first], level - 1), min(highest[second], level - 1)
-        levels[: len(highest)] = highest
-        return levels.astype(np.intc)
+        operands = (self.gates[::-1, 1:] >> 1).tolist()
+        for signal, (first, second) in zip(range(len(highest) - 1, self.inputs, -1), operands, strict=True):
+            below = highest[signal] - 1
+            highest[first], highest[second] = min(highest[first], below), min(highest[second], below)
+        return np.array(highest, np.intc)
 
     def cost(self, max_depth: int | None) -> Cost:
         excess = 0 if max_depth is None else np.maximum(self.levels()[self.drivers >> 1] - max_depth, 0).sum()
