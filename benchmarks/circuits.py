@@ -1,10 +1,11 @@
-"""The gates of `circuit`: on arithmetic, on the IWLS 2022 contest, beside ABC on espresso's tables, and by ingredient.
+"""The gates of `circuit`: on arithmetic, on the IWLS 2022 contest, beside ABC, and by ingredient.
 
 `python -m benchmarks.circuits PART [NAME ...]` runs one part, or some of its rows, and prints rows as they come.
 
 GOMEA_IWLS names a folder with the contest's `.truth` files and a `gates.csv` with the columns `function` and
-`contest_best`. GOMEA_ESPRESSO names a folder of PLA files, and GOMEA_ABC a build of ABC that has `&deepsyn`. A part is
-skipped without them. GOMEA_CIRCUIT_LIMIT replaces a part's limit per function, as `seconds=60` or `evaluations=1e6`.
+`contest_best`. GOMEA_ESPRESSO names a folder of PLA files, GOMEA_NETLISTS one of `.aig` files, and GOMEA_ABC a build of
+ABC; for PLA files it must have `&deepsyn`. A part is skipped without them. GOMEA_CIRCUIT_LIMIT replaces a part's limit
+per function, as `seconds=60` or `evaluations=1e6`.
 """
 
 import csv
@@ -17,7 +18,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import monotonic, process_time
 from unittest.mock import patch
 
 import numpy as np
@@ -25,8 +26,9 @@ import numpy as np
 from benchmarks.measurement import Measurement
 from gomea import InputError, read_table, solve_circuit
 from gomea.boolean.cases import unpack
-from gomea.boolean.circuits import chain, counting, race, starts
+from gomea.boolean.circuits import chain, counting, race, rounds, starts
 from gomea.boolean.circuits.problem import arithmetic
+from gomea.boolean.formats.netlist_files import read_netlist
 from gomea.boolean.formats.table import Table
 
 ABLATIONS: dict[str, dict[tuple[object, str], object]] = {
@@ -39,7 +41,9 @@ ABLATIONS: dict[str, dict[tuple[object, str], object]] = {
     "no formulas": {(starts, "FORMULA_CELLS_PER_OUTPUT"): 2**62},
     "no counters": {(counting, "symmetric_groups"): lambda values: [[0]]},
 }
+NO_CONTEXT = [(shape._replace(context=0), moves) for shape, moves in rounds.ROUNDS]
 ABC_TIME_FACTOR = 5
+LARGE = 400  # gates of the contest's best
 
 
 def limit(default: str) -> dict[str, float]:
@@ -106,6 +110,52 @@ def plain_pla(table: Table) -> str:
     return f".i {inputs}\n.o {len(table.outputs)}\n" + "".join(f"{line[:inputs]} {line[inputs:]}\n" for line in lines)
 
 
+def netlist_files(names: Sequence[str]) -> list[Path]:
+    folder = os.environ.get("GOMEA_NETLISTS")
+    return [path for path in sorted(Path(folder).glob("*.aig")) if not names or path.stem in names] if folder else []
+
+
+def netlists(names: Sequence[str]) -> Iterator[Measurement]:
+    """ABC repeats `dc2` until it has used as much time as we have, or gains nothing."""
+    abc, ours, ratios = os.environ.get("GOMEA_ABC"), limit("seconds=5"), []
+    for path in netlist_files(names) if abc else ():
+        gates, sizes = solve_circuit(path, **ours).gates, [len(read_netlist(path).gates)]
+        with TemporaryDirectory() as folder:
+            copy, began = Path(folder, "t.aig"), monotonic()
+            copy.write_bytes(path.read_bytes())
+            while monotonic() - began < ours.get("seconds", 5) and (len(sizes) < 2 or sizes[-1] < sizes[-2]):
+                subprocess.run([str(abc), "-q", "read t.aig; dc2; write t.aig"], cwd=folder, capture_output=True)
+                sizes.append(int(copy.read_bytes().split()[5]))
+        ratios.append(gates / min(sizes))
+        yield Measurement(f"{path.stem} of {sizes[0]:,} gates", gates, "gates", "dc2", min(sizes))
+    yield from summary("gates over dc2's", ratios)
+
+
+def context(names: Sequence[str]) -> Iterator[Measurement]:
+    """What windows gain from the gates around them, at 100 moves a gate."""
+    ratios = []
+    for path in netlist_files(names):
+        moves = 100 * len(read_netlist(path).gates)
+        gates = solve_circuit(path, evaluations=moves).gates
+        with patch.object(rounds, "ROUNDS", NO_CONTEXT):
+            without = solve_circuit(path, evaluations=moves).gates
+        ratios.append(without / gates)
+        yield Measurement(path.stem, gates, "gates", "without context", without)
+    yield from summary("gates without context over those with it", ratios)
+
+
+def davio(names: Sequence[str]) -> Iterator[Measurement]:
+    """What the start by Davio's expansion gains where XOR is allowed."""
+    ratios, options = [], {"gates": "and,or,xor,not", **limit("evaluations=1e5")}
+    for path, _ in contest(names):
+        gates = solve_circuit(path, **options).gates
+        with patch.object(starts, "XOR_EXPANSIONS", ()):
+            without = solve_circuit(path, **options).gates
+        ratios.append(without / gates)
+        yield Measurement(path.stem, gates, "gates", "without Davio", without)
+    yield from summary("gates without Davio over those with it", ratios)
+
+
 def sums(names: Sequence[str]) -> Iterator[Measurement]:
     for function, widths in ("adder-with-carry", (1, 4, 8)), ("multiplier", (2, 3, 4, 8)):
         for width in widths if not names or function in names else ():
@@ -134,25 +184,30 @@ def ablation(names: Sequence[str]) -> Iterator[Measurement]:
                 stack.enter_context(patch.object(module, attribute, value))
             functions = [*contest(())] if not names or name in names else []
             gates = [solve_circuit(path, **limit("evaluations=1e5")).gates for path, _ in functions]
-        yield from summary(name, [count / best for count, (_, best) in zip(gates, functions, strict=True)])
+        ratios = [(count / best, best) for count, (_, best) in zip(gates, functions, strict=True)]
+        yield from summary(name, [ratio for ratio, _ in ratios])
+        yield from summary(f"{name}, on large functions", [ratio for ratio, best in ratios if best >= LARGE])
 
 
 PARTS: dict[str, Callable[[Sequence[str]], Iterator[Measurement]]] = {
     "arithmetic": sums,
     "iwls": iwls,
     "espresso": espresso,
+    "netlists": netlists,
     "memory": memory,
     "ablation": ablation,
+    "davio": davio,
+    "context": context,
 }
 
 
 def measure() -> Iterator[Measurement]:
-    """The ablation is left out, as it does not depend on the machine."""
-    for part in sums, iwls, espresso, memory:
+    """The ablations are left out, as they do not depend on the machine."""
+    for part in sums, iwls, espresso, netlists, memory:
         yield from part(())
 
 
 if __name__ == "__main__":
     for row in PARTS[sys.argv[1]](sys.argv[2:]) if sys.argv[1:] else measure():
         beside = f"; {row.peer}: {row.peer_value:g}" if row.peer_value is not None else ""
-        print(f"{row.subject}: {row.value:.4g} {row.unit}{beside}", flush=True)
+        print(f"{row.subject}: {row.value:.6g} {row.unit}{beside}", flush=True)

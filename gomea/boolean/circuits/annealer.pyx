@@ -178,7 +178,7 @@ cdef class CircuitAnnealer:
         return total
 
     cdef void improve_tree(self, int root) noexcept:
-        # Tries a move on a gate and on those that only it depends on. One simulation gives the care sets of them all.
+        # Tries a move on a gate, and on the tree of gates that only it reads. One simulation gives all their care sets.
         cdef Graph* graph = &self.graph
         cdef Fanout* fanout = &self.fanout
         cdef int index, node, literal

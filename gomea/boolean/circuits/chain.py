@@ -16,12 +16,12 @@ from gomea.boolean.circuits.verification import Undecided
 from gomea.boolean.circuits.wiring import Cost, Timing, Wiring
 from gomea.workers.messages import Channel
 
-OUTER_TRIES = 1  # per move, of the outer of two new gates
+OUTER_TRIES = 1  # how often a move looks for a replacement of two gates
 SHARING = 4.0  # the weight of the preference for operands that have other readers
 COOLING = 0.06  # the last chance of growth, as a share of the first
 
 _MOVES_PER_GATE_AND_HEAT = 500  # a chain with fewer moves is made cooler, or it could not recover from its heat
-_NO_GOAL = (0, 0)
+_NO_GOAL = (0, 0)  # no cost is below it
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
 
 class Chain:
     annealer: CircuitAnnealer
-    most_gates: int  # since the circuit was loaded
+    most_gates: int  # the most that the circuit has had since it was loaded
 
     def __init__(self, goal: Goal, start: Wiring, sample: PatternSample | None, seed: int, meters: Meters) -> None:
         self.goal, self.clock, self.budget = goal, meters.clock, meters.budget()
@@ -79,7 +79,7 @@ class Chain:
         return Outcome(self.best, self.best_cost, self.sample, self.moves)
 
     def _stride(self) -> int:
-        """Moves that take a few milliseconds."""
+        """A number of moves that takes a few milliseconds."""
         return 8 + (1 << 21) // (self.annealer.gates * (self.shape[1] // 8 + 2) + 500)
 
     def _advance(self, moves: int, uphill: float) -> None:

@@ -20,7 +20,7 @@ class Quota(NamedTuple):
     deadline: float  # a reading of the clock, for a chain that starts late
 
     def expected_moves(self, gates: int) -> float:
-        """A rough guess where time is the limit. It only shapes the plan of the search."""
+        """Under a time limit this is a rough guess, which only decides how many chains run and how hot."""
         return min(self.moves, self.seconds * 1e8 / (gates + 100))
 
 
@@ -29,7 +29,7 @@ def unlimited_budget() -> Budget:
 
 
 class Meters(NamedTuple):
-    """What a chain needs of an `Effort`. Without a run's budget it can be sent to another process."""
+    """The clock and the budget that a chain works by. Without a run's budget it can be sent to another process."""
 
     clock: Callable[[], float]
     run_budget: Budget | None
@@ -40,7 +40,7 @@ class Meters(NamedTuple):
 
 
 class Effort:
-    """With a limit on moves alone, no decision depends on the clock or on the number of workers."""
+    """Hands out the moves and the seconds. With a limit on moves alone, no decision depends on the clock or the workers."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Effort:
         return max(self.moves_made / self.moves, 1 - self.seconds_left / self.seconds if self.seconds < math.inf else 0)
 
     def quota(self, share: float, chains: int = 1) -> Quota:
-        """For each of some chains that together get a share of what is left."""
+        """The quota of each of that many chains, which together get this share of what is left."""
         moves = self.moves if self.timed else max(1, int(share * self.moves_left) // chains)
         return Quota(moves, share * self.seconds_left / math.ceil(chains / self.workers), self.deadline)
 

@@ -1,4 +1,7 @@
 # Finds a replacement for one gate: a donor, or one or two new gates on donors, that agrees with it on its care set.
+#
+# The care set falls into `ones`, where the gate must be 1, and `zeros`. A donor is a signal that does not depend on the
+# gate. A cover of a set is a donor's literal that is 1 on all of it, so an AND must be made of two covers of `ones`.
 
 from gomea.boolean.circuits.graph cimport UNLIMITED, Graph, row, sign
 from gomea.boolean.circuits.patterns cimport PatternSet, avoids, confirm, probe, signature
@@ -13,8 +16,8 @@ cdef extern from "dispatch.h" nogil:
     int find_move(int level, void* search, int node, const Word* care)
 
 cdef enum:
-    MOST_PARTNERED = 16  # covers for which one search looks for a partner
-    MOST_OFFERS = 16  # pairs after which it stops
+    MOST_PARTNERED = 16  # covers for which one search looks for the other operand
+    MOST_OFFERS = 16  # pairs that it rates before it stops
 
 
 cdef inline void find_ands(MoveSearch* search, PatternSet* ones, PatternSet* zeros, int negated) noexcept nogil:

@@ -1,4 +1,6 @@
 # Where a gate matters: its care set is the patterns on which flipping it flips an output that counts.
+#
+# The root is the gate whose care set is sought, and its fanout is all gates that depend on it.
 
 from libc.stdint cimport int64_t
 
@@ -22,7 +24,7 @@ cdef extern from "dispatch.h" nogil:
 
 cdef enum:
     BLOCK = 32  # words of a table that are simulated together; few enough for the cache
-    MOST_FLIPPED_WORDS = 1 << 18  # a root whose fanout takes more to simulate is taken to matter everywhere
+    MOST_FLIPPED_WORDS = 1 << 18  # if simulating the fanout takes more, the care set is taken to be all patterns
 
 
 cdef struct Fanout:

@@ -23,8 +23,8 @@ class Stage(NamedTuple):
     heat: float  # the chance, at the start of a chain, that a move may grow the circuit
 
 
-# The long hot stage can melt a circuit and find a structure that no start had. Where a table has none, the circuit
-# comes out larger, and the cool stage goes on from the one before.
+# The long hot stage lets a circuit grow so much that it can find a structure that no start had. If it finds nothing
+# smaller, the cool stage goes on from the best circuit before it.
 STAGES = (Stage(8, 0.07, 0.3), Stage(3, 0.13, 0.3), Stage(1, 0.75, 0.6), Stage(1, 1.0, 0.15))
 
 _FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains, or none, rather than shorter ones
@@ -33,7 +33,7 @@ _FEWEST_MOVES_PER_GATE = 8  # a stage has fewer chains, or none, rather than sho
 def race(
     goal: Goal, starts: list[Outcome], effort: Effort, rng: Rng, report: Callable[[Cost], None]
 ) -> Iterator[Wiring]:
-    """Yields better and better circuits than the starts. `report` is given the cost of some in between."""
+    """Yields each circuit that beats the starts and those before it. `report` is given costs on the way."""
     ranked = sorted(starts, key=attrgetter("cost"))
     work = partial(_anneal, goal, effort.meters())
     with closing(ProcessPool()) as pool:
@@ -60,7 +60,7 @@ def race(
 
 
 def _chains(survivors: int, share: float, gates: int, effort: Effort) -> int:
-    """Against the clock, a multiple of the workers. Otherwise the same number for any workers."""
+    """How many a stage runs. Under a time limit all workers get the same number; else the workers play no part."""
     affordable = int(effort.quota(share).expected_moves(gates) / (_FEWEST_MOVES_PER_GATE * (gates + 1)))
     if share == 1:  # no later stage could use the effort
         affordable = max(1, affordable)

@@ -18,13 +18,13 @@ cdef struct MoveSearch:
     Graph* graph
     Word random  # the state of `draw`
     int[4] and_kinds  # the allowed kinds of gate that negations can turn into an AND
-    int[2] xor_kinds
+    int[2] xor_kinds  # the allowed kinds of XOR
     int and_kind_count, xor_kind_count
-    bint limits_depth
+    bint limits_depth  # without a limit, no depth is kept up
     PatternSet[4] sets  # where the gate must be 1 and 0; then the same for the inner of two new gates
     Word* keys  # per cover, its signature on the set that it should avoid
     int* buckets  # a hash table of nodes by signature; stale entries do no harm, as every hit is tested
-    Word bucket_mask
+    Word bucket_mask  # their number, which is a power of two, less 1
     int outer_tries  # how many outer gates a search for two new gates tries
     double sharing  # how strongly a move prefers operands that have other readers
 
@@ -33,10 +33,11 @@ cdef struct MoveSearch:
     bint[2] is_read  # whether it is read plain, and negated
     int[2] required  # the depth that it may have plain, and negated
     int lateness  # by how many levels it is deeper than that
-    int freed  # the cost that goes with it
+    int freed  # the gates and inverters that vanish with it
     int slack  # by how much the circuit may grow
-    int offers_left
-    # While the inner of two gates is sought: the outer gate's kind and other operand, and whether it is negated.
+    int offers_left  # replacements that the current search for a pair may still rate
+    # A move of two gates first picks the outer one, which stands for the old gate, and then seeks the inner one that
+    # it reads. These are the outer gate's kind, its other operand (-1 if there is none), and whether it is negated.
     int outer_kind, outer_operand, outer_negated
     Move offer, best  # the latest that was rated, and the best correct one
     Node[2] new_gates  # of the best
@@ -73,13 +74,13 @@ cdef inline int sketch(Graph* graph, int index, int kind, int first, int second)
 
 
 cdef inline bint is_best(MoveSearch* search, int literal, int new_gates) noexcept nogil:
-    # Rates a replacement, whose new gates have been sketched, as `search.offer`. That is quicker than to test it on
-    # all patterns, so only one that would be the best so far is tested, and then kept.
+    # Scores a replacement, whose new gates have been sketched, as `search.offer`, and says whether it beats the best.
+    # Scoring is quicker than testing it on all patterns, so the caller tests only such a winner, and then calls `keep`.
     cdef Graph* graph = search.graph
     cdef Node* nodes = graph.nodes
     cdef int* new = graph.unused + graph.unused_count - 1
     cdef int change = new_gates, first, second, third, index, late
-    cdef double score = draw(search, 1024) * (2.0 / 1024)  # chance outweighs one gate, which keeps the search moving
+    cdef double score = draw(search, 1024) * (2.0 / 1024)  # noise of up to two gates keeps the search moving
     cdef bint revives = True
     search.offers_left -= 1
     if new_gates:

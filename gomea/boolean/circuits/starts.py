@@ -35,14 +35,15 @@ from gomea.core.program import Program
 Method = Callable[[CircuitBuilder], list[int]]  # returns the literal of each output
 
 SIFTINGS = 4  # from different orders of the inputs
+XOR_EXPANSIONS = (Expansion.DAVIO,)  # of further diagrams, where XOR is one gate
 
 _TIME_SHARE = 0.15  # for all constructions after the first
-_CELLS_PER_SECOND = 1 << 21  # the largest table, as patterns times outputs, whose constructions fit that share
+_CELLS_PER_SECOND = 1 << 21  # a cell is one output on one pattern; the constructions can take on this many
 _FORMULA_CELLS_PER_SECOND = 1 << 17  # the same for formulas, which are slower and cannot be cut short
 _MOST_REORDERED_CELLS = 1 << 24
 _MOST_EXPANDED_CELLS = 1 << 26  # of a table of rows
 _MOST_CUBE_STEPS = 20_000
-FORMULA_CELLS_PER_OUTPUT = 500  # what even the smallest formula costs
+FORMULA_CELLS_PER_OUTPUT = 500  # even the smallest formula takes as long as this many cells
 _OVERSIZE = 4  # a start may have this many times the gates of the smallest; the cube of it if depth is limited
 _BALANCED_STARTS = 3
 
@@ -102,8 +103,8 @@ class Starts:
         yield partial(self._diagram, order, Expansion.SHANNON)
         if self.timing is not None:
             yield self._two_levels
-        if self.gate_set.has_xor:
-            yield partial(self._diagram, order, Expansion.DAVIO)
+        for expansion in XOR_EXPANSIONS if self.gate_set.has_xor else ():
+            yield partial(self._diagram, order, expansion)
         affordable = min(self.effort.seconds * _FORMULA_CELLS_PER_SECOND, self.effort.moves / 4)
         if not self.found or self.cells + FORMULA_CELLS_PER_OUTPUT * len(self.table.outputs) <= affordable:
             yield self._formulas
@@ -176,8 +177,7 @@ class Starts:
             return Program((TRUE if cases.target.any() else FALSE,))
         inputs = input_formulas(len(cases.inputs), (*DEFAULT_GATES, *["xor"] * self.gate_set.has_xor))
         if not self.gate_set.complete:
-            # No other construction suits these gates, so this one may use all the time that is left.
-            # `for_only_method` gives half of the seconds.
+            # No other construction suits these gates, so it may use all the time. Its budget gets half of `seconds`.
             seconds = None if math.isinf(self.effort.seconds) else 2 * self.effort.seconds_left
             budgets = StageBudgets(seconds, 2**62, self._late if self.found else self.effort.interrupted)
             return formula_within(cases, inputs, gates, budgets.for_only_method()).program(keep_xor=True)

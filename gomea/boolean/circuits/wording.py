@@ -30,7 +30,7 @@ def results(circuit: Circuit, solver: CircuitSolver, saved: bool) -> Iterator[st
         yield str(circuit)
     table = solver.synthesis.table
     if table is None:
-        verdict = "exact, proved equal to the input by a SAT solver"
+        verdict = "exact, proved equal to the input"
     elif circuit.exact:
         verdict = f"exact, verified on {counted(table.rows, 'pattern' if table.lines is None else 'row')}"
     else:

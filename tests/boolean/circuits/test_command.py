@@ -45,7 +45,7 @@ def test_a_wide_pla_is_proved(tmp_path):
     cubes = "".join(f"1{'-' * at}1{'-' * (38 - at)} 1\n" for at in range(39))
     done = circuit(written(tmp_path, "wide.pla", f".i 40\n.o 1\n{cubes}"), "--evaluations=30000", "--workers=1")
     assert 39 <= int(done.stdout.splitlines()[-1].split()[0]) <= 45  # of 77 as written
-    assert done.stdout.splitlines()[-1].endswith("proved equal to the input by a SAT solver")
+    assert done.stdout.splitlines()[-1].endswith("proved equal to the input")
 
 
 def test_contradictions_give_status_1(tmp_path):
