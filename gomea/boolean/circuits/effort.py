@@ -40,7 +40,7 @@ class Meters(NamedTuple):
 
 
 class Effort:
-    """Hands out the moves and the seconds. With a limit on moves alone, no decision depends on the clock or the workers."""
+    """Hands out the moves and the seconds. With a limit on moves alone, the clock and the workers have no say."""
 
     def __init__(
         self,

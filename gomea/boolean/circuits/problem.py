@@ -92,7 +92,7 @@ class CircuitProblem(Problem):
     def wiring(self, program: Program) -> Wiring:
         if program.prefix[0] != self.primitives[0] or str(program).count("OUTPUTS") > 1:
             raise InputError("a circuit must end in OUTPUTS(...), and have no other")
-        return Wiring.of(Netlist.of_programs(self.source.inputs, self.source.outputs, [program]))
+        return Wiring.of(Netlist.of(self.source.inputs, self.source.outputs, [program]))
 
 
 def _together(*values: object) -> Sequence[object]:

@@ -168,7 +168,7 @@ class Starts:
                 program = self._formula(output)
             except InputError as error:
                 raise InputError(f"output {name!r}: {error}") from None
-            literals += builder.copy(Wiring.of(Netlist.of(self.table.inputs, [(name, program)])))
+            literals += builder.copy(Wiring.of(Netlist.of(self.table.inputs, [name], [program])))
         return literals
 
     def _formula(self, output: int) -> Program:

@@ -87,7 +87,8 @@ class Formulas:
 
     @cached_property
     def _netlist(self) -> Netlist:
-        return Netlist.of(self.inputs, [(output.name, output.program) for output in self.outputs])
+        names = [output.name for output in self.outputs]
+        return Netlist.of(self.inputs, names, (output.program for output in self.outputs))
 
 
 def _json(formulas: Formulas) -> str:

@@ -32,13 +32,8 @@ class Netlist:
     drivers: tuple[int, ...]  # the literal of each output
 
     @classmethod
-    def of(cls, inputs: Sequence[str], outputs: Sequence[tuple[str, Program]]) -> Self:
-        """From a formula for each named output. Equal subformulas become one gate."""
-        return cls.of_programs(inputs, [name for name, _ in outputs], [program for _, program in outputs])
-
-    @classmethod
-    def of_programs(cls, inputs: Sequence[str], outputs: Sequence[str], programs: Iterable[Program]) -> Self:
-        """Each program gives one output, or several if it ends in `OUTPUTS(...)`."""
+    def of(cls, inputs: Sequence[str], outputs: Sequence[str], programs: Iterable[Program]) -> Self:
+        """Each program gives one output, or several if it ends in `OUTPUTS(...)`. Equal subformulas become one gate."""
         drivers: list[int] = []
         leaves = {"0": 0, "1": 1} | {variable(index).name: 2 * index + 2 for index in range(len(inputs))}
         literals: dict[tuple[str, tuple[int, ...]], int] = {}  # of each gate

@@ -47,7 +47,7 @@ def test_a_table_that_the_sample_only_memorises_is_tried_as_a_polynomial(inputs)
 
 def from_netlist(tmp_path, inputs, text, suffix=".aig"):
     program = gomea.problem("majority", size=inputs).parse(text)
-    write_netlist(Netlist.of([f"in{index}" for index in range(inputs)], [("y", program)]), tmp_path / f"spec{suffix}")
+    write_netlist(Netlist.of([f"in{index}" for index in range(inputs)], ["y"], [program]), tmp_path / f"spec{suffix}")
     return gomea.problem("table", file=tmp_path / f"spec{suffix}"), program
 
 
