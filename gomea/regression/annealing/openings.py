@@ -32,7 +32,8 @@ def straight_line(sample: RowSample, most_inputs: int) -> Program:
 
     def centred(columns: NDArray[np.float32]) -> Floats:
         table = columns[:, : min(sample.rows, _CORRELATED_ROWS)].astype(np.float64)
-        return table - table.mean(axis=1, keepdims=True)
+        table -= table.mean(axis=1, keepdims=True)
+        return table
 
     inputs, target = sample.columns[:-2], centred(sample.columns[-2:-1])
     blocks = (centred(inputs[first : first + _BLOCK_INPUTS]) for first in range(0, len(inputs), _BLOCK_INPUTS))
