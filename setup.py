@@ -35,7 +35,9 @@ directives = {
     "cdivision": True,
     "auto_pickle": False,
 }
-setup(
-    ext_modules=cythonize(extensions, compiler_directives=directives, build_dir="build/cython"),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    cores = os.cpu_count() or 1
+    setup(
+        ext_modules=cythonize(extensions, compiler_directives=directives, build_dir="build/cython", nthreads=cores),
+        options={"build_ext": {"parallel": cores}},
+    )
