@@ -28,7 +28,7 @@ class _LimitsKind(Kind):
 
 
 class _ProgramTexts(Subset):
-    allowed = 'a list of programs, such as ["AND(x0, x1)"]'
+    allowed = 'a list of programs, such as ["AND(x0, x1)"] or ["mul(x0, x1)"]'
 
     def convert(self, value: Any) -> Any:
         items = value if isinstance(value, list | tuple) else [value]
@@ -98,7 +98,7 @@ class TreeAlgorithm(Algorithm):
     """An algorithm that can begin from given programs."""
 
     start: tuple[str, ...] | None = option(
-        _ProgramTexts(), "programs to begin from, in the notation of the results", None, unset="random ones"
+        _ProgramTexts(), "programs to begin from, in the notation of the results", None, unset="none"
     )
 
     def check(self, problem: Problem) -> None:

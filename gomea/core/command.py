@@ -59,7 +59,7 @@ def add_search_arguments(parser: ArgumentParser, default_seconds: float, scope: 
     repeatable = "with this limit alone, the same seed always gives the same result"
     add("--evaluations", metavar="N", type=float, help=f"how many candidates to try {scope}; {repeatable}")
     add("--seed", metavar="N", type=int, help="fixes every random choice (default: 1)")
-    add("--workers", metavar="N", type=int, help="how many processes search (default: one per usable core)")
+    add("--workers", metavar="N", type=int, help="how many cores to use (default: all)")
 
 
 def counted(count: int, noun: str) -> str:
