@@ -32,7 +32,12 @@ class TableFile(ProblemSource):
 
     name: ClassVar[str] = "table"
     file: str = option(FileName(), "the path of the table or netlist, relative to the config")
-    target: str | None = option(Text(), "the output to solve, or several joined by commas", None, unset="every output; in a CSV, the last column")
+    target: str | None = option(
+        Text(),
+        "the output to solve, or several joined by commas",
+        None,
+        unset="every output; in a CSV, the last column",
+    )
     ignore: tuple[str, ...] | None = option(ColumnNames(), "columns to leave out", None)
     unlisted: int | str | None = option(
         _Unlisted("0", "dont-care"), "the output for input patterns that are in no row", None, unset="by the format"
