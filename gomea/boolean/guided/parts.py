@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from gomea.boolean.cases import Cases
+from gomea.boolean.cases import Cases, Words
 from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import read, write
 from gomea.boolean.problem import BooleanProblem, TruthTable
@@ -27,36 +27,37 @@ class Parts:
     ) -> None:
         self._problem, self._solve = problem, solve
         self._graph = FormulaGraph(problem.size, problem.gates, problem.constants, budget)
-        self._fallback = read(self._graph, fallback)
+        edge = read(self._graph, fallback)
+        self._graph.collect([edge])
         table, count = problem.cases, 1 << (problem.size - PART_INPUTS)
         self._targets, self._cares = table.target.reshape(count, -1), table.care.reshape(count, -1)
-        self._graph.collect([self._fallback])
-        wrong = self._graph.mistakes(self._fallback, table)
-        self._fallback_errors = np.bitwise_count(wrong).reshape(count, -1).sum(axis=1)
-        self._edges: list[int] = []  # of the parts that are solved, which come first
-        self._known: dict[bytes, int] = {}  # the same, by the part's table
+        self._fallback_errors = np.bitwise_count(self._graph.mistakes(edge, table)).reshape(count, -1).sum(axis=1)
+        self._solved = 0  # the parts are solved in order
+        self._known: dict[bytes, int] = {}  # the edge of each solved part, by its table
+        self._join = cache(self._graph.join)
+        self._tree = [edge] * (2 * count)  # edges: place i chooses between 2i and 2i + 1, and the parts come last
 
     @property
     def errors(self) -> int:
-        return int(self._fallback_errors[len(self._edges) :].sum())
+        return int(self._fallback_errors[self._solved :].sum())
 
     @property
     def formula(self) -> Callable[[], Program]:
         """Makes the formula as it is now, even if it is called later."""
-        return partial(self._joined, len(self._edges))
+        return partial(write, self._graph, self._tree[1])
 
     def solve_next(self) -> None:
-        target, care = self._targets[len(self._edges)], self._cares[len(self._edges)]
+        place = len(self._targets) + self._solved
+        self._tree[place] = self._edge_for(self._targets[self._solved], self._cares[self._solved])
+        for index in range(PART_INPUTS, self._problem.size):
+            place //= 2
+            self._tree[place] = self._join("IF", 2 + 2 * index, self._tree[2 * place + 1], self._tree[2 * place])
+        self._solved += 1
+
+    def _edge_for(self, target: Words, care: Words) -> int:
         key = target.tobytes() + care.tobytes()
         if key not in self._known:
             cases = Cases.of_every_pattern(PART_INPUTS, target, care)
             part = TruthTable(data=cases, gates=self._problem.gates, constants=self._problem.constants)
             self._known[key] = read(self._graph, self._solve(part))
-        self._edges.append(self._known[key])
-
-    def _joined(self, solved: int) -> Program:
-        edges = self._edges[:solved] + [self._fallback] * (len(self._targets) - solved)
-        join = cache(self._graph.join)
-        for index in range(PART_INPUTS, self._problem.size):
-            edges = [join("IF", 2 + 2 * index, high, low) for low, high in zip(edges[::2], edges[1::2], strict=True)]
-        return write(self._graph, edges[0])
+        return self._known[key]

@@ -63,3 +63,15 @@ def test_majority_19_needs_no_more_memory_than_its_parts():
     result = gomea.solve(problem, limits=gomea.Limits(evaluations=1e7, memory_gb=0.2))
     assert result.solved
     assert problem.score(result.program) == 2**19
+
+
+def test_looking_at_the_best_formula_takes_nothing_from_the_budget(solved_parts):
+    # A checkpoint looks at moments that depend on the clock, so it must not change what a seed gives.
+    problem, budget = gomea.problem("majority", size=INPUTS), gomea.Budget(LIMITS)
+    guided = search.GuidedSearch(search.Guided(), problem, budget, gomea.Rng(1))
+    while len(solved_parts) < 8:
+        guided.step()
+    before = budget.work, budget.bytes_used
+    program, fitness = budget.archive.best()
+    assert (budget.work, budget.bytes_used) == before
+    assert problem.score(program) == fitness
