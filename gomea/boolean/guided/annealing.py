@@ -6,9 +6,10 @@ from contextlib import suppress
 from gomea.boolean.cases import Cases
 from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import read, write
+from gomea.boolean.guided.proven_set import ProvenWorkingSet
 from gomea.boolean.guided.sweep import Sweeper
 from gomea.boolean.guided.weighted import WeightedSweeper
-from gomea.boolean.guided.working_set import CASES_PER_LITERAL, ProvenWorkingSet, WorkingSet
+from gomea.boolean.guided.working_set import CASES_PER_LITERAL, WorkingSet
 from gomea.boolean.problem import BooleanProblem
 from gomea.core.budget import Budget
 from gomea.core.limits import Stop

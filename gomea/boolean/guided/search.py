@@ -11,9 +11,10 @@ from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import read, write
 from gomea.boolean.guided.parts import PART_INPUTS, Parts
 from gomea.boolean.guided.polynomial import polynomial
+from gomea.boolean.guided.proven_set import ProvenWorkingSet
 from gomea.boolean.guided.recipes import recipes
 from gomea.boolean.guided.sweep import Sweeper
-from gomea.boolean.guided.working_set import CASES_PER_LITERAL, WORTHWHILE, ProvenWorkingSet, WorkingSet
+from gomea.boolean.guided.working_set import CASES_PER_LITERAL, WORTHWHILE, WorkingSet
 from gomea.boolean.problem import BooleanProblem, as_boolean
 from gomea.core.algorithm import TreeAlgorithm
 from gomea.core.budget import Budget
@@ -55,7 +56,7 @@ class Guided(GuidedOptions):
     def revisions(self, problem: Problem, limits: Limits) -> dict[str, int]:
         boolean, revisions = as_boolean(problem, self.name), super().revisions(problem, limits)
         if boolean.specification is not None:
-            return revisions | {"random cases": 3}
+            return revisions | {"random cases": 4}
         sampled = self.sampling and boolean.optimum >= WORTHWHILE * FIRST_CASES
         return revisions | ({"sampling": 2} if sampled else {})
 
@@ -141,9 +142,7 @@ class GuidedSearch:
         self._budget.count(50_000)
         self._report()
         self._next_check = self._budget.work + CHECK_SPACING * (self._budget.work - began)
-        if sweeper.errors:
-            return
-        if self.fitness == self._optimum:
+        if sweeper.errors or self.fitness == self._optimum:
             return
         if self._cases.memorised:
             self._start_over()

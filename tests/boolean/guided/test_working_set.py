@@ -7,6 +7,7 @@ import gomea
 from gomea.boolean.cases import pack
 from gomea.boolean.formats.netlist import Netlist
 from gomea.boolean.formats.netlist_files import write_netlist
+from gomea.boolean.guided.proven_set import ProvenWorkingSet
 
 LIMITS = gomea.Limits(evaluations=500_000)
 
@@ -43,6 +44,14 @@ def test_a_table_that_the_sample_only_memorises_is_tried_as_a_polynomial(inputs)
     assert result.solved
     assert result.program.literals == inputs
     assert np.array_equal(result.program.run(**{f"x{index}": row for index, row in enumerate(bits)}), wanted)
+
+
+def test_after_a_failed_proof_rare_mistakes_are_found_without_further_ones(monkeypatch):
+    failures, make_room = [], ProvenWorkingSet._make_room
+    monkeypatch.setattr(ProvenWorkingSet, "_make_room", lambda self: failures.append(make_room(self)))
+    result = gomea.solve(gomea.problem("comparator", size=48), limits=LIMITS, seed=7)
+    assert result.solved
+    assert 1 <= len(failures) <= 2  # With random cases alone there are ten or more, of seconds each.
 
 
 def from_netlist(tmp_path, inputs, text, suffix=".aig"):
