@@ -110,6 +110,11 @@ class GuidedSearch:
     def literals(self) -> float:
         return self._graph.cost(self._best)
 
+    @property
+    def formula(self) -> Program:
+        """The best of the sweeps."""
+        return write(self._graph, self._best)
+
     def step(self, most_work: float = inf) -> None:
         """One sweep, or one part of a table that has been split."""
         if self._parts is None:
@@ -149,7 +154,8 @@ class GuidedSearch:
             return
         self._cases.extend()
         if self._should_split():
-            self._parts = Parts(self._problem, write(self._graph, self._best), self._solve_part, self._budget)
+            solve = partial(_solve_part, self._settings, self._budget, self._rng)
+            self._parts = Parts(self._problem, self.formula, solve, self._budget)
         else:
             self._attach(sweeper.root)
 
@@ -171,12 +177,6 @@ class GuidedSearch:
         outputs = self._graph.literals(self._sweeper.root) * self._cases.cases.care.nbytes
         return outputs > MOST_OUTPUT_BYTES and self._graph.can_negate and not self._settings.start
 
-    def _solve_part(self, part: BooleanProblem) -> Program:
-        search = GuidedSearch(self._settings, part, self._budget, self._rng, submit=lambda *_: None)
-        while search.fitness < part.optimum:
-            search.step()
-        return write(search._graph, search._best)
-
     def _attach(self, root: int) -> None:
         self._graph.attach(self._cases.cases, self._rng)
         self._sweeper = Sweeper(self._graph, root, self._rng, WINDOW)
@@ -196,3 +196,10 @@ class GuidedSearch:
         if fitness > self.fitness:
             self._best, self.fitness = root, fitness
             self._submit(partial(write, self._graph, root), fitness)
+
+
+def _solve_part(settings: Guided, budget: Budget, rng: Rng, part: BooleanProblem) -> Program:
+    search = GuidedSearch(settings, part, budget, rng, submit=lambda *_: None)
+    while search.fitness < part.optimum:
+        search.step()
+    return search.formula

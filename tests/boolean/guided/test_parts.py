@@ -1,5 +1,7 @@
 """Search on tables that are too large for one formula's outputs."""
 
+import gc
+
 import numpy as np
 import pytest
 
@@ -19,10 +21,8 @@ def solved_parts(monkeypatch):
     monkeypatch.setattr(search, "MOST_OUTPUT_BYTES", 1 << 13)
     for module in search, parts:
         monkeypatch.setattr(module, "PART_INPUTS", 9)
-    seen, solve_part = [], search.GuidedSearch._solve_part
-    monkeypatch.setattr(
-        search.GuidedSearch, "_solve_part", lambda self, part: seen.append(part) or solve_part(self, part)
-    )
+    seen, solve_part = [], search._solve_part
+    monkeypatch.setattr(search, "_solve_part", lambda *arguments: seen.append(arguments[-1]) or solve_part(*arguments))
     return seen
 
 
@@ -75,3 +75,14 @@ def test_looking_at_the_best_formula_takes_nothing_from_the_budget(solved_parts)
     program, fitness = budget.archive.best()
     assert (budget.work, budget.bytes_used) == before
     assert problem.score(program) == fitness
+
+
+def test_a_run_frees_its_memory_without_the_garbage_collector(solved_parts):
+    gc.collect()
+    gc.disable()
+    try:
+        gomea.solve(gomea.problem("majority", size=INPUTS), "auto", LIMITS)
+        assert solved_parts
+        assert not [item for item in gc.get_objects() if isinstance(item, search.GuidedSearch)]
+    finally:
+        gc.enable()
