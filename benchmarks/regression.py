@@ -19,7 +19,7 @@ from gomea.regression.fitting import FitOptions, fit_formulas
 from gomea.regression.models.model import Floats, Model
 from gomea.regression.models.operators import DEFAULT_OPERATORS
 
-FOLDERS = {"tuned-on sets": "GOMEA_REGRESSION_DATA", "unseen PMLB sets": "GOMEA_PMLB_DATA"}
+FOLDERS = {"tuned-on sets": "GOMEA_REGRESSION_DATA", "PMLB sets": "GOMEA_PMLB_DATA"}
 SECONDS = (5.0, 0.5)  # Operon always gets the first
 HIGHEST_ERROR = 10.0
 
