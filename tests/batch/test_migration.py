@@ -67,6 +67,15 @@ def test_a_dry_run_counts_kept_runs_and_migrates_nothing(study, command):
     assert (study / "results/journal.jsonl").read_bytes() == journal
 
 
+def test_auto_keeps_its_runs_without_sharing_on_tables_that_are_not_sampled(study):
+    config = {"seeds": 2, "problem": {"name": "even-parity", "size": [6, 14]}}
+    kept, fresh = (
+        list(gomea.run_batch(config, study / out, workers=1, report=False).runs()) for out in ("auto-results", "new")
+    )
+    assert [run["version"] == "1.0.0" for run in kept] == [True, True, False, False]
+    assert [run["solution"] for run in kept] == [run["solution"] for run in fresh]
+
+
 def test_the_papers_population_by_name_is_the_old_default(study):
     config = study / "study.toml"
     config.write_text(config.read_text().replace('{ name = "sgp" }', '{ name = "sgp", population = "paper" }'))

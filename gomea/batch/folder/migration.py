@@ -61,10 +61,9 @@ def _equivalents(cell: Cell) -> list[object]:
     name = getattr(type(algorithm), "name", None) if not user_objects(algorithm) else None
     if cell.setup.logs.wanted:
         return []
-    if name == "auto" and (not revised or (revised == {"algorithm": 2} and "+" in cell.algorithm_settings["search"])):
-        # Where `auto` runs two searches ("+"), revision 2 does what `sharing = false` did. Where it runs one, that
-        # option had no effect.
-        return [as_in_format1(algorithm, sharing=sharing) for sharing in ([False] if revised else [True, False])]
+    if name == "auto":  # Its revision is named after its search, and only the one with two searches ("+") is as it was.
+        search = cell.algorithm_settings["search"]
+        return [as_in_format1(algorithm, sharing=False)] if "+" in search and revised == {search: 2} else []
     if name == "sgp" and not revised and getattr(algorithm, "population", None) == "paper":
         return [as_in_format1(algorithm, population=None)]
     return [] if revised else [algorithm]
