@@ -6,7 +6,7 @@ from functools import partial
 from math import inf, nextafter
 from typing import ClassVar
 
-from gomea.boolean.cases import count_ones
+from gomea.boolean.cases import Cases, count_ones
 from gomea.boolean.guided.graph import FormulaGraph
 from gomea.boolean.guided.lowering import read, write
 from gomea.boolean.guided.parts import PART_INPUTS, Parts
@@ -98,13 +98,14 @@ class GuidedSearch:
         self.fitness = -inf  # of the best formula that was checked on all cases
         if starts:
             self._graph.collect(starts)
-        self._attach(self._best)
+        cases = self._cases.cases
+        self._attach(self._best, cases)
         for start in starts or [self._best]:
             self._sweeper.restart(start)
             budget.count(0)
             self._report()
         if starts:  # one formula is improved, so only the fittest start goes on
-            self._attach(self._best if self._best in starts else starts[0])
+            self._attach(self._best if self._best in starts else starts[0], cases)
 
     @property
     def literals(self) -> float:
@@ -153,11 +154,12 @@ class GuidedSearch:
             self._start_over()
             return
         self._cases.extend()
-        if self._should_split():
+        cases = self._cases.cases
+        if self._should_split(cases):
             solve = partial(_solve_part, self._settings, self._budget, self._rng)
             self._parts = Parts(self._problem, self.formula, solve, self._budget)
         else:
-            self._attach(sweeper.root)
+            self._attach(sweeper.root, cases)
 
     def _start_over(self) -> None:
         self._cases.start_over()
@@ -165,20 +167,20 @@ class GuidedSearch:
         if root is None or not self._graph.fits(root):
             root = self._best
         self._graph.collect([root], [self._best])
-        self._attach(root)
+        self._attach(root, self._cases.cases)
         if self._cases.whole:
             self._report()
 
-    def _should_split(self) -> bool:
+    def _should_split(self, cases: Cases) -> bool:
         """Choosing a part takes negation. A given start is never dropped, since it may be far better than parts."""
         problem = self._problem
         if problem.specification is not None or not problem.cases.complete or problem.size <= PART_INPUTS:
             return False
-        outputs = self._graph.literals(self._sweeper.root) * self._cases.cases.care.nbytes
+        outputs = self._graph.literals(self._sweeper.root) * cases.care.nbytes
         return outputs > MOST_OUTPUT_BYTES and self._graph.can_negate and not self._settings.start
 
-    def _attach(self, root: int) -> None:
-        self._graph.attach(self._cases.cases, self._rng)
+    def _attach(self, root: int, cases: Cases) -> None:
+        self._graph.attach(cases, self._rng)
         self._sweeper = Sweeper(self._graph, root, self._rng, WINDOW)
         self._sweeper.cubes = self._settings.cubes
         self._sweeper.price = FIRST_PRICE / max(self._sweeper.errors, 1)
